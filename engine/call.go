@@ -26,11 +26,23 @@ type Call struct {
 	Input map[string]any `json:"input,omitempty"`
 	// Files lists the files of a tool that touches several at once, such as a patch.
 	Files []FileUse `json:"files,omitempty"`
+	// Globs limit a search to some of the files below its path.
+	Globs []string `json:"globs,omitempty"`
+	// Lists marks a search that shows only names or counts, never what a file holds.
+	Lists bool `json:"lists,omitempty"`
+	// Appends marks a write that keeps what the file holds.
+	Appends bool `json:"appends,omitempty"`
 
 	MCPServer string `json:"mcp_server,omitempty"`
 	MCPTool   string `json:"mcp_tool,omitempty"`
 	// Opener is set on a native open, and only there: the base name of the program that opens the file.
 	Opener string `json:"opener,omitempty"`
+	// Operation is what an Opener does to the path, one of rules.Operations. Empty stands for an open.
+	Operation string `json:"operation,omitempty"`
+	// Origin is rules.OriginExec for a program that another one starts under the layers, and otherwise empty.
+	Origin string `json:"origin,omitempty"`
+	// Unsaved says that the call's checkpoint failed or is not complete, so that no loss counts as saved.
+	Unsaved bool `json:"unsaved,omitempty"`
 
 	Dir     string      `json:"dir"`               // Relative paths count from here.
 	Project string      `json:"project,omitempty"` // Empty outside a project.
@@ -62,9 +74,33 @@ type Decision struct {
 	Rewritten  string   `json:"rewritten,omitempty"` // On a force: a command that passed the rules, to run instead.
 	Context    []string `json:"context,omitempty"`
 
+	Level    Level   `json:"-"` // Whose rule decided. Empty where none did.
+	Deciding []Step  `json:"-"` // Each action that a rule stops or asks about, once for each level that does.
+	Policy   string  `json:"-"` // A digest of all rules, catalogs and settings that were in force.
+	Changes  Changes `json:"-"`
+
 	Probe    bool          `json:"probe,omitempty"` // One of doctor's probes: not to be audited or counted.
 	Duration time.Duration `json:"-"`
 	Steps    []Step        `json:"actions,omitempty"` // Filled only for Call.Explain.
+}
+
+// Level says where a rule comes from. Each level is decided apart, and the strictest result wins.
+type Level string
+
+// The levels.
+const (
+	SelfProtection Level = "self-protection"
+	SystemLevel    Level = "system"
+	UserLevel      Level = "user"
+	ProjectLevel   Level = "project"
+)
+
+// Changes says what a checkpoint before the call has to save. The zero value is a call that changes no file.
+type Changes struct {
+	// Paths are the files and directories that the call names to write, move or delete: absolute, and perhaps globs.
+	Paths []string `json:"paths,omitempty"`
+	// Tree is set if the call may also change files that it does not name.
+	Tree bool `json:"tree,omitempty"`
 }
 
 // Step explains how one action of a call was decided.
@@ -77,5 +113,6 @@ type Step struct {
 	Verdict rules.Verdict `json:"decision"`
 	RuleID  string        `json:"rule_id,omitempty"`
 	Source  string        `json:"source,omitempty"`
+	Level   Level         `json:"level,omitempty"`
 	Tests   []string      `json:"tests,omitempty"` // The tests that matched, as written.
 }

@@ -10,6 +10,26 @@ const (
 	UnknownContent                   // A shell write or a native open.
 )
 
+// The origins say where an action was found.
+const (
+	OriginCall          = "call"
+	OriginScript        = "script"         // A script that the call starts, and that git does not hold in that form.
+	OriginProjectScript = "project-script" // One that is committed as it stands.
+	OriginOpen          = "open"           // A program's own file operation, under the layers.
+	OriginExec          = "exec"           // A program that another one starts, under the layers.
+)
+
+// Origins lists the values of the origin field.
+func Origins() []string {
+	return []string{OriginCall, OriginScript, OriginProjectScript, OriginOpen, OriginExec}
+}
+
+// Operations lists the values of the operation field. A rename is "rename" of the old name and "rename-to" of the
+// new one, and likewise a link.
+func Operations() []string {
+	return []string{"open", "unlink", "rmdir", "rename", "rename-to", "link", "link-to", "truncate"}
+}
+
 // Action is one thing that a call does, as facts that a rule can test.
 type Action struct {
 	Target Target
