@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"ssg/engine/internal/disk"
 	"ssg/internal/locate"
 )
 
@@ -26,6 +27,7 @@ type Layout struct {
 	Project string // Empty outside a project.
 	Home    string
 	Temp    string
+	Disk    disk.Disk // Nil means this machine's.
 
 	moved []alias // Directories that a variable can move, with their default spelling.
 	real  []alias // Where links lead that stand for the directories above. Nil until needed.
@@ -93,7 +95,7 @@ func (l *Layout) declared(name string) string {
 	if l.real == nil {
 		l.real = []alias{}
 		for _, dir := range []string{l.Project, l.Home, l.Temp} {
-			if resolved, _ := l.System.Resolve(dir, true); dir != "" && resolved != dir {
+			if resolved, _ := l.Resolve(dir, true); dir != "" && resolved != dir {
 				l.real = append(l.real, alias{resolved, dir})
 			}
 		}

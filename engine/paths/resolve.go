@@ -2,27 +2,47 @@ package paths
 
 import (
 	"io/fs"
-	"os"
 	"strings"
+
+	"ssg/engine/internal/disk"
 )
 
 // maxLinks is where Linux gives up on a chain of links.
 const maxLinks = 40
 
+// Files returns the disk that the paths lie on.
+func (l *Layout) Files() disk.Disk {
+	if l.Disk == nil {
+		return disk.Real{}
+	}
+	return l.Disk
+}
+
+// Stat describes the file that an absolute path leads to.
+func (l *Layout) Stat(name string) (fs.FileInfo, error) {
+	info, err := l.Files().Lstat(name)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		name, _ = l.Resolve(name, true)
+		return l.Files().Lstat(name)
+	}
+	return info, err
+}
+
 // Resolve follows the symbolic links in an absolute path as the kernel would, also where the target does not exist
 // yet. It follows a link in the last element only if last is set, and reports whether the result is a directory.
-func (s System) Resolve(name string, last bool) (resolved string, isDir bool) {
+func (l *Layout) Resolve(name string, last bool) (resolved string, isDir bool) {
+	s, files := l.System, l.Files()
 	done, rest := s.splitRoot(name)
 	for links := 0; rest != ""; {
 		element, after, more := strings.Cut(rest, "/")
 		next := s.Clean(s.Join(done, "./"+element))
-		info, err := os.Lstat(next)
+		info, err := files.Lstat(next)
 		if err != nil || strings.HasPrefix(next, "/proc/") { // What /proc shows us is not what it shows the caller.
 			return s.Clean(next + "/" + after), false
 		}
 		rest, isDir = after, info.IsDir()
 		if info.Mode()&fs.ModeSymlink != 0 && (more || last) && links < maxLinks {
-			if target, err := os.Readlink(next); err == nil {
+			if target, err := files.Readlink(next); err == nil {
 				links++
 				done, rest = s.splitRoot(s.Join(done, target))
 				if more {

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"os"
 	"path"
 	"strings"
 
@@ -228,6 +227,6 @@ func (a *analyzer) stat(name string) (isDir, isFile bool) {
 	if a.host != nil {
 		return false, false
 	}
-	info, err := os.Stat(a.absolute(name))
+	info, err := a.env.Layout.Stat(a.absolute(name))
 	return err == nil && info.IsDir(), err == nil && !info.IsDir()
 }

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"os"
 	"path"
 	"strings"
 )
@@ -96,15 +95,11 @@ func (a *analyzer) list(dir string) []string {
 	if a.entries++; a.entries >= maxEntries {
 		return nil
 	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() { // Opening a named pipe would wait.
-		return nil
+	entries, _ := a.env.Layout.Files().ReadDir(dir, maxEntries-a.entries) // What cannot be listed, the shell cannot expand.
+	a.entries += len(entries)
+	var names []string
+	for _, entry := range entries {
+		names = append(names, entry.Name())
 	}
-	open, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer open.Close()
-	names, _ := open.Readdirnames(maxEntries - a.entries) // What cannot be listed, the shell cannot expand.
-	a.entries += len(names)
 	return names
 }
