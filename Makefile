@@ -6,7 +6,7 @@ export SSG_DEV_CACHE ?= $(HOME)/.cache/ssg-dev
 
 COMMIT  := $(or $(shell git rev-parse --short=12 HEAD 2>/dev/null),unknown)
 VERSION := $(patsubst v%,%,$(or $(shell git describe --tags --match 'v*' --dirty 2>/dev/null),0.0.0-g$(COMMIT)))
-STAMP   := -X main.release=$(VERSION) -X main.commit=$(COMMIT)
+STAMP   := -X ssg/internal/version.Release=$(VERSION) -X ssg/internal/version.Commit=$(COMMIT)
 
 GOLANGCI_VERSION := v2.15.0
 PEER_VERSION     := 2.4.5
