@@ -10,8 +10,7 @@ import (
 )
 
 var antigravity = Client{
-	Name: "antigravity", Title: "Antigravity", Tools: antigravityTools,
-	Asks: true, Rewrites: true, Done: "{}\n",
+	Name: "antigravity", Tools: antigravityTools, Done: "{}\n",
 	read: readAntigravity, write: writeAntigravity, resume: resumeAntigravity,
 	splitMCP: splitUnderscore, shell: antigravityShell, verdictAt: "decision",
 }

@@ -8,8 +8,7 @@ import (
 )
 
 var claudeCode = Client{
-	Name: "claude-code", Title: "Claude Code", Tools: claudeTools,
-	Asks: true, Rewrites: true, Breaker: true, WorkspaceVariable: "CLAUDE_PROJECT_DIR",
+	Name: "claude-code", Tools: claudeTools,
 	read: readClaude, write: writeClaude, resume: resumeClaude,
 	splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: "hookSpecificOutput.permissionDecision",
 }

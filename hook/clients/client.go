@@ -5,13 +5,28 @@ import (
 	"slices"
 	"strings"
 
+	"ssg/internal/client"
 	"ssg/internal/jsonline"
 )
 
 // All lists the clients, in the order in which they are shown.
-var All = []Client{antigravity, claudeCode, gemini, codex, cursor, copilot, openCode, pi, aider}
+var All = withRows(antigravity, claudeCode, gemini, codex, cursor, copilot, openCode, pi)
 
-// Client is one agent client's protocol.
+// withRows gives each row of internal/client its protocol. A client without hooks has none.
+func withRows(protocols ...Client) []Client {
+	all := make([]Client, len(client.All))
+	for i := range all {
+		c, row := &all[i], &client.All[i]
+		if j := slices.IndexFunc(protocols, func(p Client) bool { return p.Name == row.Name }); j >= 0 {
+			*c = protocols[j]
+		}
+		c.Name, c.Title, c.Asks, c.Rewrites, c.Breaker = row.Name, row.Title, row.Asks, row.Rewrites, row.Breaker
+		c.WorkspaceVariable, c.StartsInWorkspace = row.WorkspaceVariable, row.StartsInWorkspace
+	}
+	return all
+}
+
+// Client is one agent client's protocol, with the facts of its row that a hook needs.
 type Client struct {
 	Name, Title string
 	Tools       []Tool
@@ -90,13 +105,7 @@ func Named(name string) (Client, bool) {
 }
 
 // Names lists the names of all clients.
-func Names() []string {
-	names := make([]string, len(All))
-	for i, c := range All {
-		names[i] = c.Name
-	}
-	return names
-}
+func Names() []string { return client.Names() }
 
 // HasHook reports whether the client can run a hook at all.
 func (c Client) HasHook() bool { return c.read != nil }
@@ -108,11 +117,10 @@ func (c Client) HasTurnGate() bool { return c.resume != nil }
 func (c Client) Sender(p Payload) Client {
 	switch {
 	case c.Name != claudeCode.Name:
-		return c
 	case sentByCursor(p):
-		return cursor
+		c, _ = Named(cursor.Name)
 	case sentByCopilot(p):
-		return copilot
+		c, _ = Named(copilot.Name)
 	}
 	return c
 }

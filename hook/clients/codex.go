@@ -3,7 +3,7 @@ package clients
 import "ssg/engine/rules"
 
 var codex = Client{
-	Name: "codex", Title: "Codex", Tools: codexTools, StartsInWorkspace: true,
+	Name: "codex", Tools: codexTools,
 	read: readClaude, write: writeCodex,
 	splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: "hookSpecificOutput.permissionDecision",
 }

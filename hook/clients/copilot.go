@@ -8,7 +8,7 @@ import (
 )
 
 var copilot = Client{
-	Name: "copilot", Title: "Copilot CLI", Tools: copilotTools, Asks: true, WorkspaceVariable: "COPILOT_PROJECT_DIR",
+	Name: "copilot", Tools: copilotTools,
 	read: readCopilot, write: writeCopilot, splitMCP: splitCopilotMCP, shell: copilotShell, verdictAt: "permissionDecision",
 }
 

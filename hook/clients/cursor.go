@@ -8,9 +8,8 @@ import (
 	"ssg/engine/rules"
 )
 
-// Cursor accepts "ask" before a tool, but does not enforce it.
 var cursor = Client{
-	Name: "cursor", Title: "Cursor", Tools: cursorTools, WorkspaceVariable: "CURSOR_PROJECT_DIR", Done: "{}\n",
+	Name: "cursor", Tools: cursorTools, Done: "{}\n",
 	read: readCursor, write: writeCursor, splitMCP: splitCursorMCP, shell: cursorShell, verdictAt: "permission",
 }
 

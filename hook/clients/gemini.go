@@ -7,9 +7,8 @@ import (
 	"ssg/engine/rules"
 )
 
-// Gemini CLI knows "ask", but a headless run then hangs, and the payload does not tell which kind of run it is.
 var gemini = Client{
-	Name: "gemini", Title: "Gemini CLI", Tools: geminiTools, WorkspaceVariable: "GEMINI_PROJECT_DIR",
+	Name: "gemini", Tools: geminiTools,
 	read: readGemini, write: writeGemini, splitMCP: splitUnderscore, shell: geminiShell, verdictAt: "decision",
 }
 

@@ -3,7 +3,7 @@ package clients
 import "ssg/engine/rules"
 
 var openCode = Client{
-	Name: "opencode", Title: "OpenCode", Tools: openCodeTools,
+	Name: "opencode", Tools: openCodeTools,
 	read: readPlugin, write: writePlugin, splitMCP: splitOpenCodeMCP, shell: pluginShell, verdictAt: "decision",
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var pi = Client{
-	Name: "pi", Title: "Pi", Tools: piTools, Asks: true,
+	Name: "pi", Tools: piTools,
 	read: readPlugin, write: writePlugin, splitMCP: splitDoubleUnderscore, shell: pluginShell, verdictAt: "decision",
 }
 

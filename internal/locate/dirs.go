@@ -17,13 +17,6 @@ const (
 	ConfigFileName = "config.json"
 )
 
-// Variables lists the environment variables that FromEnv reads.
-var Variables = []string{
-	"HOME", "USERPROFILE", "TMPDIR", "TEMP",
-	"SSG_HOOKS_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME",
-	"GEMINI_CLI_HOME", "COPILOT_HOME", "PI_CODING_AGENT_DIR", "OPENCODE_CONFIG_DIR",
-}
-
 // Dirs is all that ssg takes from an environment. It is plain data, so a call can carry it to the daemon.
 type Dirs struct {
 	Home      string `json:"home"`
@@ -36,6 +29,9 @@ type Dirs struct {
 	Copilot   string `json:"copilot"`
 	Pi        string `json:"pi"`
 	OpenCode  string `json:"opencode"`
+	// Others holds the moved directories that have no field above, each as a NUL and VARIABLE=DIR. It is a text
+	// so that Dirs can be compared.
+	Others string `json:"others,omitempty"`
 }
 
 // FromEnv reads the directories from an environment, such as os.Getenv.
@@ -51,27 +47,11 @@ func FromEnv(getenv func(string) string) (Dirs, error) {
 	if !filepath.IsAbs(home) {
 		return Dirs{}, fmt.Errorf("%s is %q; set it to an absolute path", homeVariable, home)
 	}
-	// A relative override would name another directory for every caller, so it counts from the home.
-	override := func(variable string, fallback ...string) string {
-		dir := cmp.Or(getenv(variable), filepath.Join(fallback...))
-		if filepath.IsAbs(dir) {
-			return filepath.Clean(dir)
-		}
-		return filepath.Join(home, dir)
+	dirs := Dirs{Home: filepath.Clean(home), Temp: filepath.Clean(temp)}
+	for _, dir := range movable {
+		dirs.move(dir, getenv(dir.Variable))
 	}
-	config := override("XDG_CONFIG_HOME", ".config")
-	return Dirs{
-		Home:      filepath.Clean(home),
-		Temp:      filepath.Clean(temp),
-		Hooks:     override("SSG_HOOKS_DIR", DataDirName, "hooks"),
-		Claude:    override("CLAUDE_CONFIG_DIR", ".claude"),
-		Codex:     override("CODEX_HOME", ".codex"),
-		XDGConfig: config,
-		Gemini:    filepath.Join(override("GEMINI_CLI_HOME"), ".gemini"),
-		Copilot:   override("COPILOT_HOME", ".copilot"),
-		Pi:        override("PI_CODING_AGENT_DIR", ".pi", "agent"),
-		OpenCode:  override("OPENCODE_CONFIG_DIR", config, "opencode"),
-	}, nil
+	return dirs, nil
 }
 
 // Data is the user's data directory.

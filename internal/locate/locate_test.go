@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"ssg/internal/client"
 )
 
 func TestFindingTheProject(t *testing.T) {
@@ -44,6 +46,22 @@ func TestDirectoriesFromTheEnvironment(t *testing.T) {
 		env["HOME"], env["USERPROFILE"] = bad, bad
 		if _, err := FromEnv(getenv); err == nil {
 			t.Errorf("the home %q was accepted", bad)
+		}
+	}
+}
+
+func TestANewClientsDirectoryNeedsNoField(t *testing.T) {
+	home, elsewhere := t.TempDir(), t.TempDir()
+	row := client.Client{Dir: client.Dir{Variable: "NEW_HOME", Default: "~/.config/new"}}
+	for value, want := range map[string]string{
+		"": filepath.Join(elsewhere, "new"), "new": filepath.Join(home, "new"), elsewhere: elsewhere,
+	} {
+		dirs := Dirs{Home: home, XDGConfig: elsewhere}
+		dirs.move(client.Dir{Variable: "RENEW_HOME"}, "before")
+		dirs.move(row.Dir, value)
+		dirs.move(client.Dir{Variable: "LATER_HOME"}, "after")
+		if got := dirs.UserFile(row, "~/.config/new/hooks.json"); got != filepath.Join(want, "hooks.json") {
+			t.Errorf("with %q the file is %s", value, got)
 		}
 	}
 }

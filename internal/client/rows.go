@@ -1,0 +1,158 @@
+package client
+
+// The names of the clients that have code of their own in the installer.
+const (
+	Antigravity = "antigravity"
+	ClaudeCode  = "claude-code"
+	Codex       = "codex"
+)
+
+// Forms that several clients share. The gate answers within 20 s, so a timeout of 30 s never cuts it off.
+var (
+	usualHandler    = Fields{"type", "command", "command", Command, "timeout", 30}
+	usualServer     = Fields{"command", Program, "args", Args, "env", Env}
+	disableAllHooks = []Switch{{[]any{"disableAllHooks"}, true, `"disableAllHooks": true`}}
+)
+
+// All lists the rows, in the order in which they are shown.
+var All = []Client{
+	{
+		Name: Antigravity, Title: "Antigravity", Asks: true, Rewrites: true, Layers: AllLayers,
+		Programs: []string{"agy", "antigravity"},
+		Signs:    []string{".agents/hooks.json", ".agents/rules", ".gemini/config", ".gemini/antigravity", ".gemini/antigravity-cli", ".gemini/antigravity-ide"},
+		Project: Files{
+			Hook: ".agents/hooks.json", Rules: ".agents/rules/ssg-governance.md",
+			Others: []string{".agents/mcp_config.json", ".agents/plugins/ssg-governance/"},
+		},
+		User: Files{
+			Hook: "~/.gemini/config/hooks.json", Rules: "~/.gemini/config/rules/ssg-governance.md", MCP: "~/.gemini/config/mcp_config.json",
+			Others: []string{"~/.gemini/config/plugins/ssg-governance/"},
+		},
+		Hook: Hook{Named: true, Events: []Event{
+			{Name: "PreToolUse", Handler: usualHandler},
+			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
+			{Name: "Stop", Phase: Stop, Handler: usualHandler, Bare: true},
+		}},
+		Server: Server{Under: "mcpServers", Entry: usualServer, Loose: true},
+	},
+	{
+		Name: ClaudeCode, Title: "Claude Code", Asks: true, Rewrites: true, Breaker: true, RootOnly: true,
+		Programs: []string{"claude"}, Signs: []string{".claude", "CLAUDE.md"},
+		WorkspaceVariable: "CLAUDE_PROJECT_DIR",
+		Dir:               Dir{Variable: "CLAUDE_CONFIG_DIR", Default: "~/.claude", Beside: ".claude.json"},
+		Project: Files{
+			Hook: ".claude/settings.json", Script: ".claude/hooks/ssg-check.sh", MCP: ".mcp.json",
+			Switches: []string{".claude/settings.local.json", ".claude/settings.json"},
+		},
+		User: Files{
+			Hook: "~/.claude/settings.json", MCP: "~/.claude.json", Switches: []string{"~/.claude/settings.json"},
+			Others: []string{"~/.claude/.claude.json"},
+		},
+		// Its binary may be named after its version.
+		Rewritten: []string{"~/.claude.json", "~/.claude/.claude.json"}, Writers: []string{"claude*", "node", "?.*.*"},
+		Hook: Hook{FailsOpen: true, Refused: []string{"async", "asyncRewake", "if"}, Switches: disableAllHooks, LocalWins: true, Events: []Event{
+			// Without onFailure, a hook that times out lets the tool run.
+			{Name: "PreToolUse", Handler: Fields{"type", "command", "command", Command, "timeout", 30, "onFailure", "block"}},
+			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
+			{Name: "PostToolUseFailure", Phase: After, Handler: usualHandler},
+			{Name: "Stop", Phase: Stop, Handler: usualHandler},
+		}},
+		Server: Server{Under: "mcpServers", Entry: usualServer, Committed: true, Home: "${HOME}"},
+	},
+	{
+		// It knows "ask", but a headless run then hangs, and the payload does not tell which kind of run it is.
+		Name: "gemini", Title: "Gemini CLI", RootOnly: true,
+		Programs: []string{"gemini"}, Signs: []string{".gemini/settings.json"},
+		WorkspaceVariable: "GEMINI_PROJECT_DIR",
+		Dir:               Dir{Variable: "GEMINI_CLI_HOME", Default: "~/.gemini", Parent: true},
+		Project:           Files{Hook: ".gemini/settings.json", MCP: ".gemini/settings.json", Switches: []string{".gemini/settings.json"}},
+		User:              Files{Hook: "~/.gemini/settings.json", MCP: "~/.gemini/settings.json", Switches: []string{"~/.gemini/settings.json"}},
+		Hook: Hook{
+			Loose: true, FailsOpen: true,
+			Events: []Event{ // The timeout is in milliseconds.
+				{Name: "BeforeTool", Handler: Fields{"name", EntryName, "type", "command", "command", Command, "timeout", 30000}},
+				{Name: "AfterTool", Phase: After, Handler: Fields{"name", EntryName + "-post", "type", "command", "command", Command, "timeout", 30000}},
+			},
+			Switches: []Switch{
+				{[]any{"hooksConfig", "enabled"}, false, "hooksConfig.enabled is false, which"},
+				{[]any{"hooksConfig", "disabled"}, EntryName, "hooksConfig.disabled"},
+			},
+		},
+		Server: Server{Under: "mcpServers", Entry: usualServer, Loose: true, Home: "${HOME}"},
+	},
+	{
+		Name: Codex, Title: "Codex", StartsInWorkspace: true,
+		Programs: []string{"codex"}, Signs: []string{".codex"},
+		Dir:       Dir{Variable: "CODEX_HOME", Default: "~/.codex"},
+		Project:   Files{Hook: ".codex/hooks.json", MCP: ".codex/config.toml", Switches: []string{".codex/config.toml"}},
+		User:      Files{Hook: "~/.codex/hooks.json", MCP: "~/.codex/config.toml", Switches: []string{"~/.codex/config.toml"}},
+		Rewritten: []string{"~/.codex/config.toml"}, Writers: []string{"codex*", "node"},
+		Hook: Hook{FailsOpen: true, Refused: []string{"async"}, Events: []Event{
+			{Name: "PreToolUse", Handler: usualHandler},
+			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
+		}},
+		Server: Server{Under: "mcp_servers", Entry: Fields{"command", Program, "args", Args}},
+		Step:   "Restart Codex, trust the folder, and trust ssg's hooks in /hooks. Until then Codex is not guarded.",
+	},
+	{
+		// It accepts "ask" before a tool, but does not enforce it.
+		Name: "cursor", Title: "Cursor",
+		Programs: []string{"cursor", "cursor-agent"}, Signs: []string{".cursor"},
+		WorkspaceVariable: "CURSOR_PROJECT_DIR",
+		Project:           Files{Hook: ".cursor/hooks.json", MCP: ".cursor/mcp.json"},
+		User:              Files{Hook: "~/.cursor/hooks.json", MCP: "~/.cursor/mcp.json"},
+		Hook: Hook{Versioned: true, UserRunsBeside: true, Events: []Event{
+			// Without failClosed, a hook that crashes or cannot start lets the tool run.
+			{Name: "preToolUse", Bare: true, Handler: Fields{"command", Command, "timeout", 30, "failClosed", true}},
+			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"command", Command, "timeout", 30}},
+			{Name: "postToolUseFailure", Phase: After, Bare: true, Handler: Fields{"command", Command, "timeout", 30}},
+		}},
+		Server: Server{Under: "mcpServers", Entry: Fields{"type", "stdio", "command", Program, "args", Args, "env", Env}, Home: "${userHome}"},
+	},
+	{
+		Name: "copilot", Title: "Copilot CLI", Asks: true,
+		Programs: []string{"copilot"}, Signs: []string{".copilot", ".github/hooks", ".github/copilot-instructions.md"},
+		WorkspaceVariable: "COPILOT_PROJECT_DIR",
+		Dir:               Dir{Variable: "COPILOT_HOME", Default: "~/.copilot"},
+		Project: Files{
+			Hook: ".github/hooks/ssg-governance.json", MCP: ".github/mcp.json",
+			Switches: []string{".github/copilot/settings.json", ".github/copilot/settings.local.json", ".claude/settings.json", ".claude/settings.local.json"},
+		},
+		User: Files{
+			Hook: "~/.copilot/hooks/ssg-governance.json", MCP: "~/.copilot/mcp-config.json",
+			Switches: []string{"~/.copilot/settings.json", "~/.copilot/config.json"}, Others: []string{"~/.copilot/hooks/"},
+		},
+		Rewritten: []string{"~/.copilot/config.json"}, Writers: []string{"copilot*", "node"},
+		Hook: Hook{Versioned: true, Switches: disableAllHooks, Events: []Event{
+			{Name: "preToolUse", Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
+			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
+		}},
+		Server: Server{Under: "mcpServers", Entry: Fields{"type", "local", "command", Program, "args", Args, "env", Env, "tools", []string{"*"}}},
+	},
+	{
+		Name: "opencode", Title: "OpenCode",
+		Programs: []string{"opencode"}, Signs: []string{".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"},
+		Dir:     Dir{Variable: "OPENCODE_CONFIG_DIR", Default: "~/.config/opencode"},
+		Project: Files{Plugin: ".opencode/plugins/ssg-governance.js", MCP: "opencode.json", OrMCP: "opencode.jsonc"},
+		User: Files{
+			Plugin: "~/.config/opencode/plugins/ssg-governance.js", MCP: "~/.config/opencode/opencode.json", OrMCP: "~/.config/opencode/opencode.jsonc",
+		},
+		Server: Server{Under: "mcp", Entry: Fields{"type", "local", "command", Argv}, Loose: true, Committed: true, Home: "{env:HOME}"},
+		Step:   "Restart OpenCode, so that it loads the plugin.",
+	},
+	{
+		Name: "pi", Title: "Pi", Asks: true, RootOnly: true, Layers: RuntimeLayers,
+		Programs: []string{"pi"}, Signs: []string{".pi"},
+		Dir:     Dir{Variable: "PI_CODING_AGENT_DIR", Default: "~/.pi/agent"},
+		Project: Files{Plugin: ".pi/extensions/ssg-governance.ts", MCP: ".pi/mcp.json"},
+		User:    Files{Plugin: "~/.pi/agent/extensions/ssg-governance.ts", MCP: "~/.pi/agent/mcp.json"},
+		Server:  Server{Under: "mcpServers", Entry: usualServer, Committed: true, Home: "~"},
+	},
+	{
+		// It has neither hooks nor MCP. The layers are all that can guard it.
+		Name: "aider", Title: "Aider", Layers: AllLayers,
+		Programs: []string{"aider"}, Signs: []string{".aider", ".aider.conf.yml"},
+		Step:   "Start Aider with ssg run -- aider. It has no hooks, so started in any other way it is not guarded.",
+		Caveat: "guarded only under ssg run",
+	},
+}
