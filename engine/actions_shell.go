@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"ssg/engine/paths"
@@ -12,14 +11,10 @@ import (
 
 // addInner adds each command inside a shell line, and each file that it touches.
 func (l *actionList) addInner(line string) error {
-	system, dirs := l.layout.System, l.call.Dirs
+	system := l.layout.System
 	facts, err := shell.Analyze(line, shell.Env{
 		Layout: l.layout, Dir: l.dir, Dialect: dialectOf(system, l.call.Tool, line),
-		Variables: map[string]string{
-			"CLAUDE_PROJECT_DIR": l.layout.Project, "GEMINI_PROJECT_DIR": l.layout.Project, "SSG_WORKSPACE": l.layout.Project,
-			"SSG_HOOKS_DIR": dirs.Hooks, "CLAUDE_CONFIG_DIR": dirs.Claude, "CODEX_HOME": dirs.Codex, "XDG_CONFIG_HOME": dirs.XDGConfig,
-			"GEMINI_CLI_HOME": filepath.Dir(dirs.Gemini), "COPILOT_HOME": dirs.Copilot, "PI_CODING_AGENT_DIR": dirs.Pi, "OPENCODE_CONFIG_DIR": dirs.OpenCode,
-		},
+		Variables: l.call.Dirs.ShellVariables(l.layout.Project),
 	})
 	if err != nil {
 		return fmt.Errorf("cannot check this command: %w", err)

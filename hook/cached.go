@@ -92,7 +92,7 @@ func askDaemon(call engine.Call) (engine.Decision, bool) {
 	dirs := call.Dirs
 	// JSON would turn a name that is not UTF-8 into another directory's.
 	names := call.Dir + call.Project + dirs.Home + dirs.Temp + dirs.Hooks + dirs.Claude + dirs.Codex + dirs.XDGConfig +
-		dirs.Gemini + dirs.Copilot + dirs.Pi + dirs.OpenCode
+		dirs.Gemini + dirs.Copilot + dirs.Pi + dirs.OpenCode + dirs.Others
 	question, err := json.Marshal(cachedQuestion{daemon.Build(), call})
 	if err != nil || daemon.Build() == "" || !utf8.ValidString(names) {
 		return engine.Decision{}, false

@@ -44,19 +44,11 @@ func NewLayout(system System, project string, dirs locate.Dirs) *Layout {
 		}
 		return system.Clean(system.Slashes(dir))
 	}
-	return &Layout{
-		System: system, Project: clean(project), Home: clean(dirs.Home), Temp: clean(dirs.Temp),
-		moved: []alias{
-			{clean(dirs.Hooks), "~/" + locate.DataDirName + "/hooks"},
-			{clean(dirs.Claude), "~/.claude"},
-			{clean(dirs.Codex), "~/.codex"},
-			{clean(dirs.XDGConfig), "~/.config"},
-			{clean(dirs.Gemini), "~/.gemini"},
-			{clean(dirs.Copilot), "~/.copilot"},
-			{clean(dirs.Pi), "~/.pi/agent"},
-			{clean(dirs.OpenCode), "~/.config/opencode"},
-		},
+	layout := &Layout{System: system, Project: clean(project), Home: clean(dirs.Home), Temp: clean(dirs.Temp)}
+	for _, movable := range dirs.Movables() {
+		layout.moved = append(layout.moved, alias{clean(movable.Dir), movable.Default})
 	}
+	return layout
 }
 
 // Locate returns the place of a clean absolute path, and its spellings: itself, relative to the project, and from ~.
