@@ -5,6 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"ssg/internal/atomicfile"
+	"ssg/internal/owner"
 )
 
 // Disk is every way in which a transaction changes the file system.
@@ -27,6 +30,15 @@ type Staged interface {
 
 // RealDisk is the machine's file system.
 type RealDisk struct{}
+
+// Stage writes and syncs the new content, with the mode, owner and extended attributes that the file is to have.
+func (RealDisk) Stage(path string, file *File) (Staged, error) {
+	dir, err := makeStagingDir(path)
+	if err != nil {
+		return nil, err
+	}
+	return atomicfile.Stage(path, dir, atomicfile.File{Data: file.Data, Mode: file.Mode, Owner: (*owner.IDs)(file.Owner), New: file.New})
+}
 
 // Mkdir creates a directory with its mode and owner.
 func (RealDisk) Mkdir(path string, dir *File) error {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"ssg/internal/retry"
 	"ssg/plan"
 )
 
@@ -96,7 +97,7 @@ func (r Reconciler) apply(ctx context.Context, declare Declare, approve Approve)
 	}
 	// Planning again takes in what others wrote while the user read the plan, or during the last attempt.
 	var final draft
-	err = retryBriefly(func() (err error) {
+	err = retry.Briefly(func() (err error) {
 		if final, err = r.draft(declare, true); err != nil || len(final.steps) == 0 {
 			return err
 		}

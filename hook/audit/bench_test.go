@@ -3,6 +3,7 @@ package audit
 import (
 	"bufio"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"ssg/engine/rules"
+	"ssg/internal/owner"
 )
 
 // BenchmarkMillionRecords times searches of a million decisions, half of them with an outcome, against grep on the
@@ -81,7 +83,7 @@ func BenchmarkMillionRecords(b *testing.B) {
 
 func writeMillion(b *testing.B, log Log) {
 	b.Helper()
-	file, err := log.openCurrent()
+	file, err := owner.Create(log.path(currentName), os.O_RDWR|os.O_APPEND)
 	must(b, err)
 	out := bufio.NewWriter(file)
 	commands := []string{"go test ./pkg/%d/...", "git diff --stat HEAD~%d", "npm run build -- --shard %d", "rg -n 'handler%d' src"}

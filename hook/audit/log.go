@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ssg/internal/locate"
+	"ssg/internal/owner"
 )
 
 const (
@@ -45,6 +46,7 @@ func (l Log) Append(record Record) error {
 	}
 	if err := l.write(record.Line()); err != nil {
 		_ = os.WriteFile(l.path(lostName), nil, 0o600) // Where this fails too, so does Check's own write.
+		owner.Inherit(l.path(lostName))
 		return fmt.Errorf("audit log: %w", err)
 	}
 	return nil
@@ -56,7 +58,7 @@ func (l Log) write(line []byte) error {
 	if info, err := os.Stat(l.path(currentName)); err == nil && stale(info) {
 		l.tidy()
 	}
-	file, err := l.openCurrent()
+	file, err := owner.Create(l.path(currentName), os.O_RDWR|os.O_APPEND)
 	if err != nil {
 		return err
 	}
@@ -72,18 +74,6 @@ func (l Log) write(line []byte) error {
 		l.tidy()
 	}
 	return nil
-}
-
-func (l Log) openCurrent() (*os.File, error) {
-	const flags = os.O_RDWR | os.O_APPEND | os.O_CREATE
-	file, err := os.OpenFile(l.path(currentName), flags, 0o600)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return file, err
-	}
-	if err := os.MkdirAll(l.Dir, 0o700); err != nil {
-		return nil, err
-	}
-	return os.OpenFile(l.path(currentName), flags, 0o600)
 }
 
 // endsTorn reports whether the file stops in the middle of a line, as a crash or a full disk leaves it.

@@ -21,6 +21,7 @@ import (
 	"ssg/engine/rules"
 	"ssg/fixtures/seeded"
 	"ssg/internal/locate"
+	"ssg/internal/owner"
 )
 
 func TestMain(m *testing.M) { seeded.Main(m) }
@@ -63,7 +64,7 @@ func ids(records []Record) string {
 
 func appendRaw(t *testing.T, log Log, text string) {
 	t.Helper()
-	file, err := log.openCurrent()
+	file, err := owner.Create(log.path(currentName), os.O_RDWR|os.O_APPEND)
 	must(t, err)
 	_, err = file.WriteString(text)
 	must(t, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"ssg/internal/config"
+	"ssg/internal/owner"
 )
 
 const (
@@ -36,6 +37,7 @@ func (l Log) tidy() {
 	if locked, _ := lock.TryLock(); !locked {
 		return
 	}
+	owner.Inherit(lock.Path())
 	limits, err := config.LoadGate(l.Home, "")
 	segmentSize := limits.AuditMaxBytes / segmentsPerLog
 	if info, err := os.Stat(l.path(currentName)); err == nil && (stale(info) || info.Size() >= segmentSize) {

@@ -13,8 +13,10 @@ import (
 	"ssg/engine/rules"
 	"ssg/hook/approval"
 	"ssg/hook/audit"
+	"ssg/internal/atomicfile"
 	"ssg/internal/display"
 	"ssg/internal/locate"
+	"ssg/internal/owner"
 )
 
 const (
@@ -97,10 +99,10 @@ func (o *offer) save() error {
 	if _, err := rules.Parse(o.File, source); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(o.File), 0o700); err != nil {
+	if err := owner.MkdirAll(filepath.Dir(o.File), 0o700); err != nil {
 		return err
 	}
-	return replaceFile(o.File, source, mode)
+	return atomicfile.Write(o.File, source, mode)
 }
 
 func readApprovals(path string) ([]byte, fs.FileMode, error) {
@@ -118,18 +120,4 @@ func readApprovals(path string) ([]byte, fs.FileMode, error) {
 	}
 	source, err := os.ReadFile(path)
 	return source, info.Mode().Perm(), err
-}
-
-// replaceFile lets a reader see the old content or the new, and never a part.
-func replaceFile(path string, data []byte, mode fs.FileMode) error {
-	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path))
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(data)
-	if err := errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
 }

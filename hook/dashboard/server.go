@@ -17,6 +17,7 @@ import (
 	"ssg/hook/approval"
 	"ssg/hook/audit"
 	"ssg/hook/daemon"
+	"ssg/internal/atomicfile"
 	"ssg/internal/socket"
 )
 
@@ -82,7 +83,7 @@ func Run(ctx context.Context, options Options) error {
 	s := &server{Options: options, token: rand.Text(), log: audit.Of(dirs)}
 	_, s.port, _ = net.SplitHostPort(web.Addr().String())
 	// The token is new on every start, so one that a browser sends to the port's next owner is worth nothing.
-	if err := replaceFile(dirs.DashboardToken(), []byte(s.token+"\n"), 0o600); err != nil {
+	if err := atomicfile.Write(dirs.DashboardToken(), []byte(s.token+"\n"), 0o600); err != nil {
 		return fmt.Errorf("saving the token: %w", err)
 	}
 	defer func() {

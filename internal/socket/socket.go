@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
+
+	"ssg/internal/owner"
 )
 
 // ErrInUse says that another process listens at the path.
@@ -35,10 +37,12 @@ func Listen(path string) (net.Listener, error) {
 	if !locked {
 		return nil, fmt.Errorf("%s: %w", path, ErrInUse)
 	}
+	owner.Inherit(lock.Path())
 	bound, err := bind(path)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("listening at %s: %w", path, err), lock.Unlock())
 	}
+	owner.Inherit(path)
 	ours, err := os.Lstat(path)
 	if err = errors.Join(err, os.Chmod(path, 0o600)); err != nil {
 		return nil, errors.Join(err, bound.Close(), lock.Unlock())
@@ -97,7 +101,7 @@ func addressOf(path string) (address string, release func(), err error) {
 }
 
 func makePrivate(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := owner.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	info, err := os.Stat(dir)

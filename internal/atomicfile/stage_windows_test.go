@@ -1,4 +1,4 @@
-package reconcile
+package atomicfile
 
 import (
 	"os"
@@ -19,7 +19,7 @@ func TestCommitWaitsForAFileThatIsHeldOpen(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	staged, err := RealDisk{}.Stage(path, &File{Data: []byte("new")})
+	staged, err := Stage(path, dir, File{Data: []byte("new")})
 	if err != nil {
 		t.Fatal(err)
 	}

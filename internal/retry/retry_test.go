@@ -1,4 +1,4 @@
-package reconcile
+package retry
 
 import (
 	"errors"
@@ -12,17 +12,17 @@ func TestOnlyPassingErrorsAreRetriedAndNotForever(t *testing.T) {
 		failures, calls int
 		want            error
 	}{
-		{errConflict, 3, 4, nil},
+		{io.ErrNoProgress, 3, 4, nil},
 		{io.ErrShortWrite, 3, 1, io.ErrShortWrite},
-		{errConflict, 1000, 11, errConflict},
+		{io.ErrNoProgress, 1000, 11, io.ErrNoProgress},
 	} {
 		calls := 0
-		err := retryBriefly(func() error {
+		err := Briefly(func() error {
 			if calls++; calls <= c.failures {
 				return c.fault
 			}
 			return nil
-		}, func(err error) bool { return errors.Is(err, errConflict) })
+		}, func(err error) bool { return errors.Is(err, io.ErrNoProgress) })
 		if calls != c.calls || !errors.Is(err, c.want) {
 			t.Errorf("%d times %q: %d calls, and %v", c.failures, c.fault, calls, err)
 		}
