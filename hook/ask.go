@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -14,119 +13,141 @@ import (
 	"ssg/engine/rules"
 	"ssg/hook/approval"
 	"ssg/hook/clients"
+	"ssg/internal/atomicfile"
 	"ssg/internal/config"
 )
 
-// ruling is what came of the wait for the dashboard, as one hook tells another.
-type ruling uint8
+// answer is what came of asking.
+type answer struct {
+	verdict personsVerdict
+	ending  string // For the audit log: one of package approval's endings, or letThrough.
+	denial  string // Why the ask became a denial, if it did.
+	warning string // What is wrong with the config.
+}
+
+// personsVerdict is how one hook tells another of the answer.
+type personsVerdict uint8
 
 const (
-	pending ruling = iota
+	pending personsVerdict = iota
 	unanswered
 	approved
 	refused
 )
 
+// letThrough is how an ask ends in a layer, which cannot prompt.
+const letThrough = "let-through"
+
 // answerMargin is kept free before the hook gives up, to pass an unanswered ask on to the client.
 const answerMargin = 500 * time.Millisecond
 
-// ask puts the call before a person: in the dashboard if one runs, then in the client's own prompt.
-func (c *check) ask(ctx context.Context, options config.Gate) clients.Reply {
+// askPerson puts the call before the dashboard if one runs. What that leaves unanswered goes to the client's own prompt.
+func (c *call) askPerson(ctx context.Context) {
+	options, err := config.LoadGate(c.Dirs.Home, c.Project)
+	if err != nil {
+		c.decision.Verdict = rules.Block
+		c.decision.Reason = clients.Sentences(c.decision.Reason,
+			fmt.Sprintf("ssg cannot ask about this call, because its config is broken: %v.", err))
+		return
+	}
+	if c.shared.BreakerOpen && !c.breakerAsks(options.CircuitBreaker) {
+		return
+	}
 	deadline, _ := ctx.Deadline()
 	wait := min(options.AskWait, time.Until(deadline)-answerMargin)
-	var result ruling
 	var note string
-	if c.claim.twin {
-		if result = c.awaitTwin(ctx, wait+answerMargin/2); result == refused {
-			note = c.twinsNote()
-		}
+	if c.shared.repeat {
+		c.answer.verdict, note = c.awaitFirstHook(ctx, wait+answerMargin/2)
 	} else {
-		result, note = c.askDashboard(ctx, wait)
+		note = c.askDashboard(ctx, wait)
 	}
 	switch {
-	case result == approved:
-		return c.reply(clients.Approve, "The user approved this call in the ssg dashboard.")
-	case result == refused && note != "":
-		return c.deny("The user denied it, and says: " + note)
-	case result == refused:
-		return c.deny("The user denied it.")
-	case c.approval == approval.Abandoned:
-		return c.deny("The wait for the user's approval was interrupted.")
-	case !c.client.Asks || c.event.Headless || options.UnansweredAsk == config.UnansweredDeny:
+	case c.answer.verdict == approved:
+	case c.answer.verdict == refused && note != "":
+		c.answer.denial = "The user denied it, and says: " + note
+	case c.answer.verdict == refused:
+		c.answer.denial = "The user denied it."
+	case c.answer.ending == approval.Abandoned:
+		c.answer.denial = "The wait for the user's approval was interrupted."
+	case !c.hook.client.Asks || c.hook.Headless || options.UnansweredAsk == config.UnansweredDeny:
 		c.decision.Verdict = rules.Block // So that ssg blocked lists it.
-		return c.deny("It needs the user's approval, and got none. Ask the user to keep the dashboard open " +
-			"(`ssg serve`, in their own terminal), then make the call again so that they can approve it there.")
+		c.answer.denial = "It needs the user's approval, and got none. Ask the user to keep the dashboard open " +
+			"(`ssg serve`, in their own terminal), then make the call again so that they can approve it there."
 	}
-	answer := clients.Ask
-	if c.decision.AlwaysAsk {
-		answer = clients.AlwaysAsk
-	}
-	question := c.decision.Reason
-	if c.decision.Prompt != question {
-		question = clients.Sentences(question, c.decision.Prompt)
-	}
-	return c.reply(answer, fmt.Sprintf("ssg rule %s: %s", c.decision.RuleID, cmp.Or(question, "Allow this call?")))
 }
 
-func (c *check) askDashboard(ctx context.Context, wait time.Duration) (result ruling, note string) {
+// breakerAsks handles a denial that follows a full run of them, so that a bad rule cannot lock the agent out.
+// It reports whether the denial has become an ask.
+func (c *call) breakerAsks(setting string) bool {
+	opened := clients.Sentences(c.decision.Reason, fmt.Sprintf("The circuit breaker opened after %d denials in a row.", breakerDenials))
+	switch setting {
+	case config.BreakerAsk:
+		c.decision.Verdict, c.decision.AlwaysAsk, c.decision.Reason = rules.Ask, true, opened
+		c.decision.Prompt = "Run this call although the rule denies it?"
+	case config.BreakerAllow:
+		// With no person in the way, each run of denials lets only one call through.
+		if withLedger(c.Dirs, callsLedger, func(l *ledger) { l.put(entry{Key: c.runKey()}) }) == nil {
+			c.decision.Verdict, c.decision.Reason = rules.Allow, opened
+		}
+	}
+	return c.decision.Verdict == rules.Ask
+}
+
+func (c *call) askDashboard(ctx context.Context, wait time.Duration) (note string) {
 	// A client that gives up on its hook ends it with a signal. The ask still has to be recorded.
 	alive, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	context.AfterFunc(ctx, stop)
-	answer := approval.Answer{Ending: approval.TimedOut}
+	given := approval.Answer{Ending: approval.TimedOut}
 	if wait > 0 {
 		waiting, cancel := context.WithTimeout(alive, wait)
 		defer cancel()
-		answer = approval.Ask(waiting, c.dirs.DashboardSocket(), approval.Request{Record: c.record(), Call: c.call, Decision: c.decision})
+		given = approval.Ask(waiting, c.Dirs.DashboardSocket(), approval.Request{Record: c.asRecord(), Call: c.Call, Decision: c.decision})
 	}
-	result, c.approval = unanswered, answer.Ending
+	c.answer.verdict, c.answer.ending = unanswered, given.Ending
 	switch {
-	case answer.Verdict == rules.Allow:
-		result = approved
-	case answer.Verdict == rules.Block:
-		result = refused
+	case given.Verdict == rules.Allow:
+		c.answer.verdict = approved
+	case given.Verdict == rules.Block:
+		c.answer.verdict = refused
 	case alive.Err() != nil:
-		c.approval = approval.Abandoned
+		c.answer.ending = approval.Abandoned
 	}
-	if result == refused && answer.Note != "" {
-		// The client may show the model either hook's reason. Without the file, the twin's merely lacks the note.
-		_ = os.WriteFile(c.noteFile(), []byte(c.claim.recordID()+answer.Note), 0o600)
+	if c.answer.verdict == refused && given.Note != "" {
+		// The client may show the model either hook's reason. Without the file, the other one merely lacks the note.
+		_ = atomicfile.Write(c.noteFile(), []byte(c.shared.recordID()+given.Note), 0o600)
 	}
-	// Without the ledger a twin waits in vain, and then treats the ask as unanswered.
-	_ = withLedger(c.dirs, callsLedger, func(l *ledger) {
-		if call := l.get(c.claim.Key); call.RecordID == c.claim.RecordID {
-			call.Ruling = result
-			l.put(call)
+	// Without the ledger another hook waits in vain, and then treats the ask as unanswered.
+	_ = withLedger(c.Dirs, callsLedger, func(l *ledger) {
+		if e := l.get(c.shared.Key); e.RecordID == c.shared.RecordID {
+			e.Answer = c.answer.verdict
+			l.put(e)
 		}
 	})
-	return result, answer.Note
+	return given.Note
 }
 
 // noteFile holds the note of the latest denial that had one, after the id of its record.
-func (c *check) noteFile() string { return filepath.Join(c.dirs.RunDir(), "note") }
+func (c *call) noteFile() string { return filepath.Join(c.Dirs.RunDir(), "note") }
 
-func (c *check) twinsNote() string {
-	saved, _ := os.ReadFile(c.noteFile())
-	if note, isOfThisCall := strings.CutPrefix(string(saved), c.claim.recordID()); isOfThisCall {
-		return note
-	}
-	return ""
-}
-
-// awaitTwin waits for the hook that is asking about the same call.
-func (c *check) awaitTwin(ctx context.Context, wait time.Duration) ruling {
+// awaitFirstHook waits for the hook that is asking about the same call.
+func (c *call) awaitFirstHook(ctx context.Context, wait time.Duration) (verdict personsVerdict, note string) {
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	call := c.claim.entry
-	for call.Ruling == pending {
+	e := c.shared.entry
+	for e.Answer == pending {
 		select {
 		case <-ctx.Done():
-			return unanswered
+			return unanswered, ""
 		case <-time.After(10 * time.Millisecond):
 		}
-		err := withLedger(c.dirs, callsLedger, func(l *ledger) { call = l.get(c.claim.Key) })
-		if err != nil || call.RecordID != c.claim.RecordID {
-			return unanswered
+		err := withLedger(c.Dirs, callsLedger, func(l *ledger) { e = l.get(c.shared.Key) })
+		if err != nil || e.RecordID != c.shared.RecordID {
+			return unanswered, ""
 		}
 	}
-	return call.Ruling
+	saved, _ := os.ReadFile(c.noteFile())
+	if note, isOfThisCall := strings.CutPrefix(string(saved), e.recordID()); isOfThisCall {
+		return e.Answer, note
+	}
+	return e.Answer, ""
 }

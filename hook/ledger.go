@@ -1,20 +1,18 @@
 package hook
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"ssg/hook/internal/filelock"
 	"ssg/internal/locate"
+	"ssg/internal/owner"
 )
 
 // The ledgers, with their format version.
@@ -46,14 +44,14 @@ type entry struct {
 	Updated int64 // Unix milliseconds.
 
 	// Of a call.
-	RecordID uint64
-	Print    uint64   // What was asked and decided.
-	Passing  uint64   // Its print if it passes at the next hook: rewritten, or after an "always allow".
-	Stamp    uint64   // The client's time of the event.
-	Hooks    [2]uint8 // How many hooks saw it: the client's own, and Claude Code's.
-	Tripped  bool     // The circuit breaker opened on it.
-	Finished bool     // Its outcome is recorded.
-	Ruling   ruling
+	RecordID    uint64
+	Decided     uint64   // What was asked and decided.
+	Passing     uint64   // Its Decided if it passes at the next hook: rewritten, or after an "always allow".
+	Stamp       uint64   // The client's time of the event.
+	Hooks       [2]uint8 // How many hooks saw it: the client's own, and Claude Code's.
+	BreakerOpen bool     // The circuit breaker opened on it.
+	Finished    bool     // Its outcome is recorded.
+	Answer      personsVerdict
 
 	// Of a conversation.
 	Count uint8
@@ -65,24 +63,16 @@ func (e entry) age() time.Duration { return time.Since(time.UnixMilli(e.Updated)
 // withLedger runs use while no other process has the ledger.
 func withLedger(dirs locate.Dirs, name string, use func(*ledger)) error {
 	path := filepath.Join(dirs.RunDir(), name)
-	open := func() (*os.File, error) { return os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600) }
-	file, err := open()
-	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(dirs.RunDir(), 0o700) == nil {
-		file, err = open()
-	}
+	file, err := owner.Create(path, os.O_RDWR)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	lock := flock.New(path)
-	if locked, _ := lock.TryLock(); !locked { // A timer wakes another thread, so it is set only for a wait.
-		ctx, cancel := context.WithTimeout(context.Background(), chore)
-		defer cancel()
-		if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
-			return err
-		}
+	unlock, err := filelock.Take(path, bookkeepingWait)
+	if err != nil {
+		return err
 	}
-	defer lock.Close()
+	defer unlock()
 	l := ledger{file: file}
 	use(&l)
 	return l.err
@@ -136,7 +126,7 @@ func digestOf(parts ...string) digest {
 	return digest(hash.Sum(nil))
 }
 
-func printOf(parts ...string) uint64 {
+func hashOf(parts ...string) uint64 {
 	sum := digestOf(parts...)
 	return binary.LittleEndian.Uint64(sum[:])
 }

@@ -12,15 +12,14 @@ import (
 	"slices"
 	"strings"
 
-	"ssg/engine"
 	"ssg/engine/rules"
-	"ssg/hook/audit"
 	"ssg/hook/clients"
 	"ssg/internal/display"
 	"ssg/internal/locate"
 )
 
 const (
+	turnDoor     = "stop"
 	maxHolds     = 3 // A conversation is kept working at most so often.
 	maxFindings  = 10
 	maxFileBytes = 4 << 20
@@ -31,69 +30,60 @@ const (
 func (p Process) EndTurn(ctx context.Context, client clients.Client) ([]byte, error) {
 	ctx, cancel := withDeadline(ctx)
 	defer cancel()
-	in, err := p.receive(ctx, client)
-	reason := ""
-	if err == nil && in.client.HasTurnGate() && in.project != "" && !in.event.Failed {
-		reason, err = within(ctx, func() (string, error) { return in.holdTurn(ctx) })
+	turn, reason := p.hookCall(client), ""
+	turn.door = turnDoor
+	err := turn.run(ctx, p.decodeHook, locateCall)
+	if err == nil && turn.hook.client.HasTurnGate() && turn.Project != "" && !turn.hook.Failed {
+		reason, err = within(ctx, func() (string, error) { return holdTurn(ctx, turn) })
 	}
-	return in.client.WriteStop(reason), err
+	return turn.hook.client.WriteStop(reason), err
 }
 
-func (in arrival) holdTurn(ctx context.Context) (reason string, err error) {
-	findings, err := in.findings(ctx)
+func holdTurn(ctx context.Context, turn call) (reason string, err error) {
+	key := digestOf(turn.Client, cmp.Or(turn.hook.Conversation, turn.Project))
+	var holds entry
+	// Without a count, nothing would ever let the agent stop.
+	if err := withLedger(turn.Dirs, turnsLedger, func(l *ledger) { holds = l.get(key) }); err != nil || holds.Count >= maxHolds {
+		return "", err
+	}
+	findings, err := findings(ctx, turn)
 	if err != nil || len(findings) == 0 {
 		return "", err
 	}
-	hold := false
-	err = withLedger(in.dirs, turnsLedger, func(l *ledger) {
-		holds := l.get(digestOf(in.client.Name, cmp.Or(in.event.Conversation, in.project)))
-		if hold = holds.Count < maxHolds; hold {
-			holds.Count++
-		}
-		l.put(holds)
-	})
-	if err != nil || !hold { // Without a count, nothing would ever let the agent stop.
+	holds.Count++
+	if err := withLedger(turn.Dirs, turnsLedger, func(l *ledger) { l.put(holds) }); err != nil {
 		return "", err
 	}
-	lines := []string{"These changed files break ssg rules. Fix them before you finish:"}
-	for _, finding := range findings {
-		lines = append(lines, clients.Sentences(fmt.Sprintf("- %s (rule %s):", display.Line(finding.Path), finding.RuleID), finding.Reason))
-		appendRecord(in.dirs, finding)
-	}
-	return strings.Join(lines, "\n"), nil
+	return "These changed files break ssg rules. Fix them before you finish:\n" + strings.Join(findings, "\n"), nil
 }
 
-func (in arrival) findings(ctx context.Context) ([]audit.Record, error) {
-	files, err := changedFiles(ctx, in.project)
-	if err != nil {
-		return nil, err
-	}
-	var evaluator engine.Evaluator
-	var findings []audit.Record
+// findings sends each changed file down the pipeline as a write, and lists those that are stopped.
+func findings(ctx context.Context, turn call) (lines []string, err error) {
+	files, err := changedFiles(ctx, turn.Project)
+	var gate Gate
 	for _, name := range files {
-		content, ok := textOf(filepath.Join(in.project, name))
+		content, ok := textOf(filepath.Join(turn.Project, name))
 		// The rules, and the texts made from them, spell out what they forbid.
 		if !ok || slices.Contains(strings.Split(name, "/"), locate.DataDirName) || name == ".agents/rules/ssg-governance.md" {
 			continue
 		}
-		call := engine.Call{
-			Client: in.client.Name, Tool: "write", Target: rules.Write, Input: map[string]any{"path": name, "content": content},
-			Dir: in.project, Project: in.project, Dirs: in.dirs,
-		}
-		decision := evaluator.Content(call)
-		if !decision.Verdict.Stops() {
+		d := gate.decide(ctx, turn, func(_ context.Context, c *call) error {
+			c.Tool, c.Target, c.Input = "write", rules.Write, map[string]any{"path": name, "content": content}
+			c.Dir, c.fault = turn.Project, nil
+			return nil
+		}).decision
+		if !d.Verdict.Stops() {
 			continue
 		}
-		if !byRule(decision) {
-			return nil, errors.New(decision.Reason)
+		if !byRule(d) {
+			return nil, errors.New(d.Reason)
 		}
-		record := recordOf(call, decision)
-		record.Door, record.Conversation = "stop", in.event.Conversation
-		if findings = append(findings, record); len(findings) == maxFindings {
+		lines = append(lines, clients.Sentences(fmt.Sprintf("- %s (rule %s):", display.Line(name), d.RuleID), d.Reason))
+		if len(lines) == maxFindings {
 			break
 		}
 	}
-	return findings, nil
+	return lines, err
 }
 
 // changedFiles lists what git shows as changed or new below dir, relative to it. Outside a repository that is nothing.

@@ -2,13 +2,14 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
-	"unicode/utf8"
 
 	"ssg/engine"
 	"ssg/engine/rules"
@@ -37,23 +38,24 @@ type cachedQuestion struct {
 type cachedAnswer struct {
 	Build    string           `json:"build"`
 	Decision *engine.Decision `json:"result,omitempty"`
+
+	// What a decision leaves out of its JSON.
+	Level    engine.Level   `json:"level,omitempty"`
+	Deciding []engine.Step  `json:"deciding,omitempty"`
+	Policy   string         `json:"policy,omitempty"`
+	Changes  engine.Changes `json:"changes"`
 }
 
-// noObjection is the usual answer. Knowing it by sight spares a new process the set-up of a decoder.
-func noObjection() string {
-	return cachedPrefix + `"` + daemon.Build() + `","result":{"decision":"allow","rule_id":"","reason":""}}` + "\n"
-}
-
-// evaluate judges a hook's call, whose payload had that size.
-func (g *Gate) evaluate(call engine.Call, size int) engine.Decision {
-	start := time.Now()
-	if size < largeCallBytes && daemonPays(call) {
-		if decision, ok := askDaemon(call); ok {
-			decision.Duration = time.Since(start)
-			return decision
-		}
+// Answer is the daemon's handler: one request line in, one result line out, the decision recorded.
+func (g *Gate) Answer(line []byte) (answer []byte) {
+	if bytes.HasPrefix(line, []byte(cachedPrefix)) {
+		return g.answerHook(line)
 	}
-	return g.Evaluator.Evaluate(call)
+	c := g.decide(context.Background(), g.requestCall(false), func(ctx context.Context, c *call) error {
+		request, err := parseRequest(line)
+		return cmp.Or(err, request.decode(ctx, c))
+	})
+	return jsonLine(ResultOf(c.decision))
 }
 
 func daemonPays(call engine.Call) bool {
@@ -88,35 +90,36 @@ func holdsManyRules(path string) bool {
 	return total >= manyRuleBytes
 }
 
-func askDaemon(call engine.Call) (engine.Decision, bool) {
-	dirs := call.Dirs
-	// JSON would turn a name that is not UTF-8 into another directory's.
-	names := call.Dir + call.Project + dirs.Home + dirs.Temp + dirs.Hooks + dirs.Claude + dirs.Codex + dirs.XDGConfig +
-		dirs.Gemini + dirs.Copilot + dirs.Pi + dirs.OpenCode + dirs.Others
-	question, err := json.Marshal(cachedQuestion{daemon.Build(), call})
-	if err != nil || daemon.Build() == "" || !utf8.ValidString(names) {
+// askDaemon reports false wherever this process had better judge for itself.
+func (c *call) askDaemon() (engine.Decision, bool) {
+	start := time.Now()
+	if !c.useDaemon || !daemonPays(c.Call) || daemon.Build() == "" {
 		return engine.Decision{}, false
 	}
-	line, err := daemon.Exchange(dirs, question, daemonWait)
-	if err == nil && string(line) == noObjection() {
-		return engine.Decision{Verdict: rules.Allow}, true
+	question, err := json.Marshal(cachedQuestion{daemon.Build(), c.Call})
+	// JSON has spelt a name that is not UTF-8 as another directory's.
+	if err != nil || bytes.Contains(question, []byte(`\ufffd`)) {
+		return engine.Decision{}, false
 	}
+	line, err := daemon.Exchange(c.Dirs, question, daemonWait)
 	var answer cachedAnswer
 	if err != nil || json.Unmarshal(line, &answer) != nil || answer.Build != daemon.Build() || answer.Decision == nil {
 		return engine.Decision{}, false
 	}
+	d := *answer.Decision
+	d.Level, d.Deciding, d.Policy, d.Changes, d.Duration = answer.Level, answer.Deciding, answer.Policy, answer.Changes, time.Since(start)
 	// The daemon may fail where this process does not, as when it runs out of descriptors.
-	decision := *answer.Decision
-	return decision, decision.Verdict == rules.Allow || byRule(decision)
+	return d, d.Verdict == rules.Allow || byRule(d)
 }
 
+// answerHook does the judge step of a hook's pipeline.
 func (g *Gate) answerHook(line []byte) []byte {
 	decoder := json.NewDecoder(bytes.NewReader(line))
 	decoder.UseNumber()
 	var question cachedQuestion
-	answer := cachedAnswer{Build: daemon.Build()}
-	if decoder.Decode(&question) == nil && question.Build == answer.Build {
-		answer.Decision = new(g.Evaluator.Evaluate(question.Call))
+	if decoder.Decode(&question) != nil || question.Build != daemon.Build() {
+		return jsonLine(cachedAnswer{Build: daemon.Build()})
 	}
-	return jsonLine(answer)
+	d := g.Evaluator.Evaluate(question.Call)
+	return jsonLine(cachedAnswer{daemon.Build(), &d, d.Level, d.Deciding, d.Policy, d.Changes})
 }

@@ -1,0 +1,126 @@
+package hook
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"ssg/engine"
+	"ssg/engine/rules"
+)
+
+const (
+	// repeatWindow is how long after one hook another may still be about the same call.
+	repeatWindow = time.Minute
+	// A client runs an entry in two scopes at most, so a third visit is a new call.
+	scopes = 2
+	// breakerDenials is how many denials in a row open the circuit breaker.
+	breakerDenials = 5
+)
+
+// shared is what all hooks that see one call know about it. Every hook judges the call for itself; only the first
+// asks about it, counts it and records it.
+type shared struct {
+	entry
+	repeat bool // Another hook was first.
+}
+
+func (e entry) recordID() string { return fmt.Sprintf("%016x", e.RecordID) }
+
+// callKey names a call in both of its hooks, before and after. Without an id, its arguments have to.
+func (h *hookEvent) callKey() digest {
+	if h.CallID != "" {
+		return digestOf("call", h.client.Name, h.Conversation, h.CallID)
+	}
+	return digestOf("arguments", h.client.Name, h.Conversation, string(jsonLine(h.Args)))
+}
+
+// share enters the call in the ledger, once, and moves the circuit breaker. Without a ledger every hook is the first.
+func (c *call) share() {
+	if c.shared.RecordID != 0 {
+		return
+	}
+	fresh := entry{Key: c.hook.callKey(), RecordID: rand.Uint64(), Decided: c.decidedHash()} // It only has to be unique.
+	if c.hook.Stamp != "" {
+		fresh.Stamp = hashOf(c.hook.Stamp)
+	}
+	if c.rewrites() || c.decision.Verdict == rules.Ask {
+		fresh.Passing = c.passingHash(cmp.Or(c.decision.Rewritten, inputText(c.Call, "command")))
+	}
+	whose := 0
+	if c.hook.borrowed {
+		whose = 1
+	}
+	c.shared = shared{entry: fresh}
+	err := withLedger(c.Dirs, callsLedger, func(l *ledger) {
+		if earlier := l.get(fresh.Key); c.repeats(earlier, fresh, whose) {
+			c.shared = shared{earlier, true}
+		} else if c.hook.client.Breaker {
+			c.shared.BreakerOpen = c.countDenial(l)
+		}
+		c.shared.Hooks[whose]++
+		l.put(c.shared.entry)
+	})
+	if err != nil {
+		c.shared = shared{entry: fresh}
+	}
+}
+
+func (c *call) repeats(earlier, now entry, whose int) bool {
+	switch {
+	case earlier.Finished || earlier.age() > repeatWindow || earlier.Hooks[whose] >= scopes:
+		return false
+	case now.Decided != earlier.Decided && now.Decided != earlier.Passing:
+		return false
+	}
+	// Without an id, the agent may simply have made the same call again.
+	return c.hook.CallID != "" || earlier.Hooks[whose] == 0 || now.Stamp != 0 && now.Stamp == earlier.Stamp
+}
+
+// decidedHash covers all that an approval is given for. A call that passes needs none.
+func (c *call) decidedHash() uint64 {
+	if !c.decision.Verdict.Stricter(rules.Log) {
+		return c.passingHash(inputText(c.Call, "command"))
+	}
+	return hashOf(string(c.decision.Verdict), c.decision.RuleID, c.Project, c.Dir, string(c.Target),
+		c.MCPServer, c.MCPTool, string(jsonLine(c.hook.Args)))
+}
+
+func (c *call) passingHash(command string) uint64 {
+	return hashOf(c.Project, string(c.Target), inputText(c.Call, "path"), command)
+}
+
+// countDenial reports whether this call is denied after a full run of denials. Failures neither count nor end a
+// run, since nobody may get past the guard by breaking it. Nor do the system's denials, which no user may lift.
+func (c *call) countDenial(l *ledger) (open bool) {
+	denied := !c.mayRun()
+	if denied && (!byRule(c.decision) || stoppedBySystem(c.decision)) {
+		return false
+	}
+	run := l.get(c.runKey())
+	switch {
+	case denied && run.Count >= breakerDenials:
+		open = true
+	case denied:
+		run.Count++
+	case run.Count == 0:
+		return false
+	default:
+		run.Count = 0
+	}
+	l.put(run)
+	return open
+}
+
+func (c *call) runKey() digest { return digestOf("denials", cmp.Or(c.hook.Conversation, c.Project)) }
+
+// stoppedBySystem reports whether a system rule stops or asks about the call, whichever rule decided it.
+func stoppedBySystem(d engine.Decision) bool {
+	for _, action := range d.Deciding {
+		if action.Level == engine.SystemLevel {
+			return true
+		}
+	}
+	return d.Level == engine.SystemLevel
+}

@@ -1,0 +1,113 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"ssg/engine"
+	"ssg/engine/rules"
+)
+
+// FailureID is the rule id of a block for input that never reached the rules.
+const FailureID = "ssg-failure"
+
+const (
+	// giveUp comes before any client's own time-out, after which most would run the tool.
+	giveUp = 20 * time.Second
+	// bookkeepingWait bounds work that must not hold up or change a verdict. It is generous, for a machine under load.
+	bookkeepingWait = 4 * time.Second
+)
+
+// run takes the steps in turn, up to the first that fails. A step that is given up leaves the call as it was.
+func (c *call) run(ctx context.Context, steps ...step) error {
+	for _, step := range steps {
+		own := *c
+		next, err := within(ctx, func() (*call, error) { return &own, step(ctx, &own) })
+		if next != nil {
+			*c = *next
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, giveUp, errors.New("there was no answer within 20 s"))
+}
+
+// within runs work, and gives it up when ctx ends: a read from a pipe or a hung mount cannot be interrupted.
+// A panic becomes an error.
+func within[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	attempt := func() {
+		var r result
+		defer func() {
+			if cause := recover(); cause != nil {
+				r.err = fmt.Errorf("internal error: %v", cause)
+			}
+			done <- r
+		}()
+		r.value, r.err = work()
+	}
+	if ctx.Done() == nil {
+		attempt()
+	} else {
+		go attempt()
+	}
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-ctx.Done():
+		var none T
+		return none, context.Cause(ctx)
+	}
+}
+
+// briefly does bookkeeping, also after ctx has ended. It goes on if that panics or, where ctx can end, hangs.
+func briefly(ctx context.Context, work func()) {
+	if ctx.Done() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), bookkeepingWait)
+		defer cancel()
+	}
+	_, _ = within(ctx, func() (struct{}, error) { work(); return struct{}{}, nil })
+}
+
+func failure(err error) engine.Decision {
+	return engine.Decision{Verdict: rules.Block, RuleID: FailureID, Reason: fmt.Sprintf("ssg cannot judge this call: %v.", err)}
+}
+
+// byRule tells a rule's verdict from a block for a failure.
+func byRule(decision engine.Decision) bool {
+	switch decision.RuleID {
+	case "", FailureID, engine.BrokenRulesID, engine.UnjudgedID, engine.ProbeID:
+		return false
+	}
+	return true
+}
+
+// resolve follows a chain of directories, each of which is empty, absolute or relative to the one before.
+func resolve(dir string, steps ...string) string {
+	for _, step := range steps {
+		if filepath.IsAbs(step) {
+			dir = step
+		} else {
+			dir = filepath.Join(dir, step)
+		}
+	}
+	return filepath.Clean(dir)
+}
+
+func inputText(call engine.Call, key string) string {
+	text, _ := call.Input[key].(string)
+	return text
+}
