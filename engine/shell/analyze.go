@@ -1,40 +1,30 @@
+// Package shell finds what a command line does, without running any of it. It reports facts; rules hold the policy.
+//
+// This package walks the shell's syntax. It hands each command to internal/programs, which hands inline code to
+// internal/inline. All three work on one state.State, and those two come back here only through state.Walker.
 package shell
 
 import (
 	"errors"
 	"fmt"
-	"path"
 	"runtime"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"ssg/engine/paths"
+	"ssg/engine/shell/internal/programs"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
 )
 
-// The bounds of the analysis. A line past one of them is an error, never a partial answer.
-const (
-	MaxLength    = 4 << 20 // Bytes in a line.
-	maxDepth     = 100     // Commands inside one another.
-	maxFacts     = 200_000
-	maxFields    = 4096 // Arguments that braces make of one word.
-	maxOperators = 3000 // Nested in one test or sum.
+// MaxLength is the most bytes in a line.
+const MaxLength = 4 << 20
 
-	// The parser has no bound of its own, so its stack is measured after every so many bytes.
+// The parser has no bound of its own, so its stack is measured after every so many bytes.
+const (
 	maxFrames       = 50_000
 	frameCheckBytes = 16 << 10
-
-	// Work is counted in bytes handled. The allowance is linear in the length of the line.
-	baseWork    = 8 << 20
-	workPerByte = 64
-	workPerStep = 32
-)
-
-// The errors are built by the compiler: a call to fmt here would run at the start of every hook.
-var (
-	errTooDeep = errors.New("the command nests too deeply to check; write it as simpler commands")
-	errTooMuch = errors.New("the command expands to too much to check; split it into smaller commands")
 )
 
 // Dialect is the language of a command line.
@@ -54,24 +44,11 @@ type Env struct {
 	Variables map[string]string // Besides those that follow from Layout.
 }
 
-// analyzer follows a line as a shell would, on values that may be partly unknown.
-type analyzer struct {
-	scope
-	env      Env
-	programs [][]program // A field, because the tables' own functions look programs up.
-	host     *host       // Nil on this machine.
-
-	walking bool // Inside find -exec, where a change to each file is a change to the tree.
-
-	source     string // The text that the current syntax tree points into.
-	written    contents
-	consumers  map[string]func(input string) // The commands behind >(...), by the name that stands for them.
-	links      map[string]string
-	gitAliases map[string]string
-	facts      []Fact
-
-	depth, repeats, work, entries, serial int
-	err                                   error
+// walker follows a line as a shell would, on values that may be partly unknown.
+type walker struct {
+	*state.State
+	source  string // The text that the current syntax tree points into.
+	repeats int
 }
 
 // Analyze lists what a command line does.
@@ -79,64 +56,35 @@ func Analyze(line string, env Env) ([]Fact, error) {
 	if len(line) > MaxLength {
 		return nil, fmt.Errorf("the command is longer than %d MiB; write large content with a file tool", MaxLength>>20)
 	}
-	a := &analyzer{
-		scope:      scope{dir: env.Dir, variables: map[string][]string{}, functions: map[string]*function{}},
-		env:        env,
-		programs:   [][]program{builtins, filePrograms, runners, services},
-		written:    contents{},
-		consumers:  map[string]func(string){},
-		links:      map[string]string{},
-		gitAliases: map[string]string{},
-		repeats:    1,
-		work:       baseWork + workPerByte*len(line),
-	}
-	a.subshell(func() {
+	a := &walker{repeats: 1}
+	a.State = state.New(a, env.Layout, env.Dir, env.Variables, len(line))
+	a.Subshell(func() {
 		if env.Dialect == Windows {
-			a.looseCode(line, Windows, unknown)
+			a.looseCode(line, Windows, val.Unknown)
 		} else {
-			a.code(line, unknown)
+			a.Code(line, val.Unknown)
 		}
 	})
-	if a.err != nil {
-		return nil, a.err
+	if a.Err != nil {
+		return nil, a.Err
 	}
-	return a.facts, nil
+	return a.Facts, nil
 }
 
-// spend accounts for work and reports whether the analysis may go on.
-func (a *analyzer) spend(bytes int) bool {
-	if a.work -= bytes + workPerStep; a.err == nil && (a.work < 0 || len(a.facts) > maxFacts) {
-		a.err = errTooMuch
+// Code follows shell code and returns its output. What does not parse is split into commands as plain text.
+func (a *walker) Code(source, stdin string) string {
+	if !a.Spend(len(source)) {
+		return val.Unknown
 	}
-	return a.err == nil
-}
-
-// nested runs one level deeper.
-func (a *analyzer) nested(run func()) {
-	if a.depth >= maxDepth {
-		a.err = errTooDeep
-	}
-	if a.spend(0) {
-		a.depth++
-		run()
-		a.depth--
-	}
-}
-
-// code follows shell code and returns its output. What does not parse is split into commands as plain text.
-func (a *analyzer) code(source, stdin string) string {
-	if !a.spend(len(source)) {
-		return unknown
-	}
-	source = strings.ToValidUTF8(strings.ReplaceAll(source, fieldBreak, ""), "?")
+	source = strings.ToValidUTF8(strings.ReplaceAll(source, val.FieldBreak, ""), "?")
 	statements, err := parse(source)
 	if delimiter := unclosedHeredoc(err); delimiter != "" { // Shells let the end of the text close it.
 		source += "\n" + delimiter + "\n"
 		statements, err = parse(source)
 	}
-	if errors.Is(err, errTooDeep) {
-		a.err = errTooDeep
-		return unknown
+	if errors.Is(err, state.ErrTooDeep) {
+		a.Err = state.ErrTooDeep
+		return val.Unknown
 	}
 	outer := a.source
 	a.source = source
@@ -148,12 +96,16 @@ func (a *analyzer) code(source, stdin string) string {
 			parsed = min(int(statements[len(statements)-1].End().Offset()), len(source))
 		}
 		dialect := POSIX
-		if looksLikeWindows(source[parsed:]) {
+		if programs.LooksLikeWindows(source[parsed:]) {
 			dialect = Windows
 		}
-		a.looseCode(source[parsed:], dialect, unknown)
+		a.looseCode(source[parsed:], dialect, val.Unknown)
 	}
 	return out
+}
+
+func (a *walker) WindowsCode(source, stdin string) string {
+	return a.looseCode(source, Windows, stdin)
 }
 
 // parse returns the statements that stand before the first error.
@@ -187,20 +139,14 @@ func (r *shallowReader) Read(buffer []byte) (int, error) {
 		r.unchecked = 0
 		var frame [1]uintptr
 		if runtime.Callers(maxFrames, frame[:]) > 0 {
-			return 0, errTooDeep
+			return 0, state.ErrTooDeep
 		}
 	}
 	return r.text.Read(buffer)
 }
 
 // text returns the source between two positions.
-func (a *analyzer) text(from, to syntax.Pos) string {
+func (a *walker) text(from, to syntax.Pos) string {
 	end := min(int(to.Offset()), len(a.source))
 	return a.source[min(int(from.Offset()), end):end]
-}
-
-// fresh returns a name in dir that the line has not used.
-func (a *analyzer) fresh(dir, prefix string) string {
-	a.serial++
-	return path.Join(dir, prefix+strconv.Itoa(a.serial))
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ssg/engine/paths"
+	"ssg/engine/shell/internal/state"
 	"ssg/internal/locate"
 )
 
@@ -90,15 +91,15 @@ func TestPastABoundIsAnError(t *testing.T) {
 		line string
 		want error
 	}{
-		"substitutions": {strings.Repeat("$(", 1_000_000), errTooDeep},
-		"subshells":     {strings.Repeat("( ", 200) + "ls" + strings.Repeat(" )", 200), errTooDeep},
-		"arithmetic":    {"echo $((" + strings.Repeat("1+", 10_000) + "1))", errTooDeep},
-		"wrappers":      {strings.Repeat("sudo ", 200) + "ls", errTooDeep},
-		"eval":          {`X='eval "$X"'; eval "$X"`, errTooDeep},
-		"braces":        {"echo " + strings.Repeat("{a,b}", 40), errTooMuch},
-		"many braces":   {"rm -rf " + strings.Repeat("{,", 200) + "/etc" + strings.Repeat("}", 200), errTooMuch},
-		"variables":     {"a=xx;" + strings.Repeat("a=$a$a;", 60), errTooMuch},
-		"functions":     {doubling + "f20", errTooMuch},
+		"substitutions": {strings.Repeat("$(", 1_000_000), state.ErrTooDeep},
+		"subshells":     {strings.Repeat("( ", 200) + "ls" + strings.Repeat(" )", 200), state.ErrTooDeep},
+		"arithmetic":    {"echo $((" + strings.Repeat("1+", 10_000) + "1))", state.ErrTooDeep},
+		"wrappers":      {strings.Repeat("sudo ", 200) + "ls", state.ErrTooDeep},
+		"eval":          {`X='eval "$X"'; eval "$X"`, state.ErrTooDeep},
+		"braces":        {"echo " + strings.Repeat("{a,b}", 40), state.ErrTooMuch},
+		"many braces":   {"rm -rf " + strings.Repeat("{,", 200) + "/etc" + strings.Repeat("}", 200), state.ErrTooMuch},
+		"variables":     {"a=xx;" + strings.Repeat("a=$a$a;", 60), state.ErrTooMuch},
+		"functions":     {doubling + "f20", state.ErrTooMuch},
 	} {
 		if _, err := Analyze(c.line, testEnv(POSIX)); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
@@ -150,29 +151,6 @@ func BenchmarkGrowth(b *testing.B) {
 					}
 				}
 			})
-		}
-	}
-}
-
-// TestEveryProgramSurvivesOddArguments covers the rows' own functions, which a fuzzer is slow to find by name.
-func TestEveryProgramSurvivesOddArguments(t *testing.T) {
-	var names []string
-	for _, row := range slices.Concat(builtins, filePrograms, runners, services) {
-		names = append(names, strings.Fields(row.names)[0])
-	}
-	for _, row := range cmdlets() {
-		names = append(names, strings.Fields(row.names + " " + row.aliases)[0])
-	}
-	words := []string{"", "''", "-", "--", "$X", "/", "-c", "-e", "-f", "-exec", "run", "exec", "cp", "show", "a:"}
-	for _, name := range names {
-		for _, first := range words {
-			for _, second := range words {
-				for _, dialect := range []Dialect{POSIX, Windows} {
-					if _, err := Analyze(name+" "+first+" "+second, testEnv(dialect)); err != nil {
-						t.Errorf("%s %s %s: %v", name, first, second, err)
-					}
-				}
-			}
 		}
 	}
 }

@@ -2,10 +2,13 @@ package shell
 
 import (
 	"path"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
 )
 
 // quoting is the context in which a part of a word stands.
@@ -19,7 +22,7 @@ const (
 )
 
 // fields expands a word into arguments. Where a variable may have several values, all are there.
-func (a *analyzer) fields(word *syntax.Word) []string {
+func (a *walker) fields(word *syntax.Word) []string {
 	var fields []string
 	for _, value := range a.spellings(word) {
 		fields = append(fields, splitFields(word, value)...)
@@ -28,7 +31,7 @@ func (a *analyzer) fields(word *syntax.Word) []string {
 }
 
 // spellings expands a word into every value that it may have, with the field breaks still in it.
-func (a *analyzer) spellings(word *syntax.Word) []string {
+func (a *walker) spellings(word *syntax.Word) []string {
 	if word == nil {
 		return nil
 	}
@@ -41,8 +44,8 @@ func (a *analyzer) spellings(word *syntax.Word) []string {
 	if braces == 0 {
 		return a.parts(word.Parts, bare)
 	}
-	if braces > maxDepth {
-		a.err = errTooMuch
+	if braces > state.MaxDepth {
+		a.Err = state.ErrTooMuch
 		return nil
 	}
 	braced := *word // SplitBraces changes the word, and a loop comes by again.
@@ -61,69 +64,43 @@ func splitFields(word *syntax.Word, value string) []string {
 }
 
 // values expands a word that is not split.
-func (a *analyzer) values(word *syntax.Word) []string {
+func (a *walker) values(word *syntax.Word) []string {
 	if word == nil {
 		return []string{""}
 	}
 	return a.parts(word.Parts, unsplit)
 }
 
-func (a *analyzer) heredoc(r *syntax.Redirect) string {
+func (a *walker) heredoc(r *syntax.Redirect) string {
 	if r.Hdoc == nil {
 		return ""
 	}
 	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
 		return r.Hdoc.Lit()
 	}
-	return first(a.parts(r.Hdoc.Parts, inHeredoc))
+	return val.First(a.parts(r.Hdoc.Parts, inHeredoc))
 }
 
-func (a *analyzer) parts(parts []syntax.WordPart, context quoting) []string {
+func (a *walker) parts(parts []syntax.WordPart, context quoting) []string {
 	choices := make([][]string, len(parts))
 	combinations := 1
 	for i, part := range parts {
 		choices[i] = a.part(part, context, i == 0)
 		if _, isBrace := part.(*syntax.BraceExp); !isBrace && len(choices[i]) > 1 {
-			if context == inHeredoc || combinations > 1 && combinations*len(choices[i]) > maxAlternatives {
-				choices[i] = []string{unknown}
+			if context == inHeredoc || combinations > 1 && combinations*len(choices[i]) > state.MaxAlternatives {
+				choices[i] = []string{val.Unknown}
 			}
 		}
-		if combinations *= len(choices[i]); combinations > maxFields && combinations > len(choices[i]) {
-			a.err = errTooMuch
-			return []string{unknown}
+		if combinations *= len(choices[i]); combinations > state.MaxFields && combinations > len(choices[i]) {
+			a.Err = state.ErrTooMuch
+			return []string{val.Unknown}
 		}
 	}
-	return a.product(choices)
-}
-
-// product joins one value of each list, in every way.
-func (a *analyzer) product(choices [][]string) []string {
-	if len(choices) == 1 && len(choices[0]) == 1 && a.spend(len(choices[0][0])) {
-		return choices[0]
-	}
-	count := 1
-	for _, values := range choices {
-		count *= len(values)
-	}
-	var joined []string
-	for n := range count {
-		var value strings.Builder
-		stride := count
-		for _, values := range choices {
-			stride /= len(values)
-			piece := values[n/stride%len(values)]
-			if !a.spend(len(piece)) {
-				return []string{unknown}
-			}
-			value.WriteString(piece)
-		}
-		joined = append(joined, value.String())
-	}
-	return joined
+	return a.Product(choices)
 }
 
 // part returns the values that one part of a word may have. There is always at least one.
-func (a *analyzer) part(part syntax.WordPart, context quoting, leading bool) []string {
+func (a *walker) part(part syntax.WordPart, context quoting, leading bool) []string {
 	switch part := part.(type) {
 	case *syntax.Lit:
 		if leading && context <= unsplit && strings.HasPrefix(part.Value, "~") {
@@ -136,18 +113,18 @@ func (a *analyzer) part(part syntax.WordPart, context quoting, leading bool) []s
 		return []string{unescape(part.Value, context)}
 	case *syntax.SglQuoted:
 		if part.Dollar {
-			return []string{decodeEscapes(part.Value)}
+			return []string{val.DecodeEscapes(part.Value)}
 		}
 		return []string{part.Value}
 	case *syntax.DblQuoted:
 		return a.parts(part.Parts, inQuotes)
 	case *syntax.ParamExp:
-		values := []string{unknown}
-		a.nested(func() { values = a.parameter(part) })
+		values := []string{val.Unknown}
+		a.Nested(func() { values = a.parameter(part) })
 		return a.split(values, context)
 	case *syntax.CmdSubst:
-		out := unknown
-		a.subshell(func() { out = a.statements(part.Stmts, unknown) })
+		out := val.Unknown
+		a.Subshell(func() { out = a.statements(part.Stmts, val.Unknown) })
 		return a.split([]string{strings.TrimRight(out, "\n")}, context)
 	case *syntax.ProcSubst:
 		return []string{a.processSubstitution(part)}
@@ -157,7 +134,7 @@ func (a *analyzer) part(part syntax.WordPart, context quoting, leading bool) []s
 		}
 		var values []string
 		for _, element := range part.Elems { // The two ends stand for a whole sequence of numbers.
-			if values = append(values, a.parts(element.Parts, context)...); !a.spend(0) {
+			if values = append(values, a.parts(element.Parts, context)...); !a.Spend(0) {
 				break
 			}
 		}
@@ -168,24 +145,24 @@ func (a *analyzer) part(part syntax.WordPart, context quoting, leading bool) []s
 		}
 		return strings.Split(part.Pattern.Value, "|")
 	case *syntax.ArithmExp:
-		a.nested(func() { a.substitutions(part.X) })
+		a.Nested(func() { a.substitutions(part.X) })
 		return []string{"1"}
 	}
-	return []string{unknown}
+	return []string{val.Unknown}
 }
 
 // processSubstitution returns the name of the pipe. The commands of >(...) are followed again with what is written to it.
-func (a *analyzer) processSubstitution(part *syntax.ProcSubst) string {
-	name, source := a.fresh("/dev/fd", "6"), a.source
+func (a *walker) processSubstitution(part *syntax.ProcSubst) string {
+	name, source := a.Fresh("/dev/fd", "6"), a.source
 	follow := func(input string) (out string) {
 		outer := a.source
 		a.source = source
-		a.subshell(func() { out = a.statements(part.Stmts, input) })
+		a.Subshell(func() { out = a.statements(part.Stmts, input) })
 		a.source = outer
 		return out
 	}
-	if a.record(name, Overwrite, follow(unknown)); part.Op == syntax.CmdOut {
-		a.consumers[name] = func(input string) { follow(input) }
+	if a.Record(name, fact.Overwrite, follow(val.Unknown)); part.Op == syntax.CmdOut {
+		a.Consumers[name] = func(input string) { follow(input) }
 	}
 	return name
 }
@@ -198,21 +175,21 @@ func letters(from, to byte) []string {
 	return all
 }
 
-func (a *analyzer) tilde(user string) string {
+func (a *walker) tilde(user string) string {
 	switch user {
-	case "", path.Base(a.home()):
-		return first(a.variable("HOME"))
+	case "", path.Base(a.Home()):
+		return val.First(a.Variable("HOME"))
 	case "+":
-		return a.dir
+		return a.Dir
 	case "-":
-		return first(a.variable("OLDPWD"))
+		return val.First(a.Variable("OLDPWD"))
 	}
 	return "/home/" + user
 }
 
 // split marks where the result of an expansion breaks into fields. The line's own IFS adds a second way to do so,
 // since it does not reach an inner shell.
-func (a *analyzer) split(values []string, context quoting) []string {
+func (a *walker) split(values []string, context quoting) []string {
 	if context != bare {
 		return values
 	}
@@ -225,11 +202,11 @@ func (a *analyzer) split(values []string, context quoting) []string {
 		}, value)
 	}
 	const blanks = " \t\n"
-	own := strings.Trim(first(a.variable("IFS")), blanks+marks)
+	own := strings.Trim(val.First(a.Variable("IFS")), blanks+val.Marks)
 	broken := make([]string, 0, len(values))
 	for _, value := range values {
 		broken = append(broken, breakAt(blanks, value))
-		if a.spend(len(own)*len(value)) && strings.ContainsAny(value, own) {
+		if a.Spend(len(own)*len(value)) && strings.ContainsAny(value, own) {
 			broken = append(broken, breakAt(own, value))
 		}
 	}
@@ -252,31 +229,4 @@ func unescape(text string, context quoting) string {
 		plain.WriteByte(text[i])
 	}
 	return plain.String()
-}
-
-// decodeEscapes reads the C escapes of $'...', printf and most languages' strings.
-func decodeEscapes(text string) string {
-	var plain strings.Builder
-	for {
-		before, escape, found := strings.Cut(text, `\`)
-		plain.WriteString(before)
-		if !found || escape == "" {
-			return plain.String()
-		}
-		char, _, rest, err := strconv.UnquoteChar(text[len(before):], 0)
-		switch {
-		case err == nil && char != 0:
-			plain.WriteRune(char)
-			text = rest
-		case escape[0] == '0':
-			plain.WriteByte('\n') // NUL separates names, as a new line does.
-			text = escape[1:]
-		case escape[0] == '"' || escape[0] == '\'':
-			plain.WriteByte(escape[0])
-			text = escape[1:]
-		default:
-			plain.WriteByte('\\')
-			text = escape
-		}
-	}
 }

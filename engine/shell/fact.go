@@ -1,35 +1,35 @@
-// Package shell finds what a command line does, without running any of it. It reports facts; rules hold the policy.
 package shell
 
+import "ssg/engine/shell/internal/fact"
+
+// Fact is one command that a line runs, one effect of that command, or one file that it touches.
+type Fact = fact.Fact
+
 // Effect is what an action does, as the effect field of a rule shows it.
-type Effect string
+type Effect = fact.Effect
 
-// Effects on a file.
+// The effects, which docs/analysis.md describes.
 const (
-	Read       Effect = "read"
-	Source     Effect = "source" // Loads the file into the shell or a program's environment.
-	Create     Effect = "create" // Makes a file or directory and leaves an existing one as it is.
-	Append     Effect = "append"
-	Overwrite  Effect = "overwrite"
-	Move       Effect = "move" // Of the old name. The new name is overwritten.
-	Delete     Effect = "delete"
-	DeleteTree Effect = "delete-tree" // Reported beside Delete.
-	Chmod      Effect = "chmod"       // Also of owner and attributes.
-	ChmodTree  Effect = "chmod-tree"  // Reported beside Chmod.
-)
-
-// Effects of a command as a whole.
-const (
-	GitDiscard       Effect = "git-discard"
-	GitRewriteRemote Effect = "git-rewrite-remote"
-	GitLeaseRemote   Effect = "git-force-with-lease"
-	GitDeleteRemote  Effect = "git-delete-remote"
-	WipeDisk         Effect = "wipe-disk"
-	RunDownload      Effect = "run-download"
-	DestroyInfra     Effect = "destroy-infra"
-	DestroyData      Effect = "destroy-data"
-	PrintSecret      Effect = "print-secret"
-	ChangeGuard      Effect = "change-guard"
+	Read             = fact.Read
+	Source           = fact.Source
+	Create           = fact.Create
+	Append           = fact.Append
+	Overwrite        = fact.Overwrite
+	Move             = fact.Move
+	Delete           = fact.Delete
+	DeleteTree       = fact.DeleteTree
+	Chmod            = fact.Chmod
+	ChmodTree        = fact.ChmodTree
+	GitDiscard       = fact.GitDiscard
+	GitRewriteRemote = fact.GitRewriteRemote
+	GitLeaseRemote   = fact.GitLeaseRemote
+	GitDeleteRemote  = fact.GitDeleteRemote
+	WipeDisk         = fact.WipeDisk
+	RunDownload      = fact.RunDownload
+	DestroyInfra     = fact.DestroyInfra
+	DestroyData      = fact.DestroyData
+	PrintSecret      = fact.PrintSecret
+	ChangeGuard      = fact.ChangeGuard
 )
 
 // Effects lists every effect, as rules spell it.
@@ -42,17 +42,4 @@ func Effects() []string {
 		names = append(names, string(effect))
 	}
 	return names
-}
-
-// Fact is one command that a line runs, one effect of that command, or one file that it touches.
-type Fact struct {
-	Command string // The command's own text, without its wrappers.
-	Program string
-	Args    []string
-	Effect  Effect
-
-	// Path is absolute but not clean, since ".." may follow a link. It may be a glob.
-	Path string
-	// Place is set where Path is no path on this machine: it is on another host, or its start is unknown.
-	Place string
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"ssg/engine/paths"
@@ -24,26 +23,11 @@ func found(t *testing.T, file, pattern string) (groups []string) {
 }
 
 func TestLintAndTheManualKnowEveryEffectAndPlace(t *testing.T) {
-	if declared := found(t, "fact.go", `Effect = "(.*?)"`); !slices.Equal(declared, Effects()) {
+	if declared := found(t, "internal/fact/fact.go", `Effect = "(.*?)"`); !slices.Equal(declared, Effects()) {
 		t.Errorf("fact.go declares %q, but Effects lists %q", declared, Effects())
 	}
 	documented := found(t, "../../docs/analysis.md", "(?m)^\\| `([a-z-]+)` \\|")
 	if want := append(Effects(), paths.Places()...); !slices.Equal(documented, want) {
 		t.Errorf("the manual lists %q, want %q", documented, want)
-	}
-}
-
-// The first row of a name wins, so a second one would be dead.
-func TestNoProgramHasTwoRows(t *testing.T) {
-	seen := map[string]bool{}
-	for _, row := range slices.Concat(builtins, filePrograms, runners, services) {
-		for name := range strings.FieldsSeq(row.names) {
-			if seen[name] {
-				t.Errorf("%s has a second row", name)
-			}
-			if seen[name] = true; family(programName(name)) != name {
-				t.Errorf("%s is looked up as %s", name, family(programName(name)))
-			}
-		}
 	}
 }

@@ -3,20 +3,30 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/programs"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
 )
 
 // looseReader splits text into commands without a grammar. It reads PowerShell and cmd, and the part of a POSIX line
 // that does not parse.
 type looseReader struct {
-	*analyzer
+	*walker
 	dialect Dialect
 	rest    string
 }
 
+type redirection struct {
+	effect fact.Effect
+	file   string
+}
+
 // looseCode follows text as commands, and returns the last one's output.
-func (a *analyzer) looseCode(text string, dialect Dialect, stdin string) (out string) {
-	reader := looseReader{analyzer: a, dialect: dialect, rest: text}
-	for a.spend(0) && reader.rest != "" {
+func (a *walker) looseCode(text string, dialect Dialect, stdin string) (out string) {
+	reader := looseReader{walker: a, dialect: dialect, rest: text}
+	for a.Spend(0) && reader.rest != "" {
 		out = reader.block(stdin)
 	}
 	return out
@@ -24,19 +34,19 @@ func (a *analyzer) looseCode(text string, dialect Dialect, stdin string) (out st
 
 // block reads commands up to a closing bracket.
 func (r *looseReader) block(stdin string) (out string) {
-	for r.rest != "" && r.spend(0) {
+	for r.rest != "" && r.Spend(0) {
 		start := r.rest
-		c := &command{stdin: stdin, direct: true}
+		c := &state.Command{Stdin: stdin, Direct: true}
 		redirections := r.words(c)
-		c.text = strings.TrimSpace(start[:len(start)-len(r.rest)])
-		if len(c.argv) > 0 {
+		c.Text = strings.TrimSpace(start[:len(start)-len(r.rest)])
+		if len(c.Argv) > 0 {
 			out = r.command(c)
 		}
 		for _, redirection := range redirections {
-			r.file(c, Effect(redirection.name), r.path(redirection.value))
+			r.File(c, redirection.effect, r.path(redirection.file))
 		}
 		end := r.rest[:min(1, len(r.rest))]
-		if r.rest, stdin = r.rest[len(end):], unknown; end == ")" || end == "}" {
+		if r.rest, stdin = r.rest[len(end):], val.Unknown; end == ")" || end == "}" {
 			break
 		} else if end == "|" {
 			stdin = out
@@ -52,9 +62,9 @@ func (r *looseReader) path(word string) string {
 	return word
 }
 
-// words reads the arguments of one command, and returns its redirections as pairs of effect and file.
-func (r *looseReader) words(c *command) (redirections []option) {
-	for r.spend(0) {
+// words reads the arguments of one command, and returns its redirections.
+func (r *looseReader) words(c *state.Command) (redirections []redirection) {
+	for r.Spend(0) {
 		r.rest = strings.TrimLeft(r.rest, " \t\r,")
 		switch {
 		case r.rest == "" || r.endsCommand(r.rest[0]):
@@ -64,24 +74,24 @@ func (r *looseReader) words(c *command) (redirections []option) {
 			r.rest = r.rest[len(comment):]
 		case r.rest[0] == '{':
 			r.rest = r.rest[1:]
-			r.set("_", lines(c.stdin)...)
-			if len(c.argv) > 0 && among(strings.ToLower(c.argv[0]), "where where-object ?") {
-				c.stdin = strings.ReplaceAll(c.stdin, "*\n", someName+"\n")
+			r.Set("_", val.Lines(c.Stdin)...)
+			if len(c.Argv) > 0 && val.Among(strings.ToLower(c.Argv[0]), "where where-object ?") {
+				c.Stdin = strings.ReplaceAll(c.Stdin, "*\n", val.SomeName+"\n")
 			}
-			r.nested(func() { r.block(unknown) })
+			r.Nested(func() { r.block(val.Unknown) })
 		case r.rest[0] == '>' || r.rest[0] == '<':
-			effect := Overwrite
+			effect := fact.Overwrite
 			if strings.HasPrefix(r.rest, ">>") {
-				effect = Append
+				effect = fact.Append
 			} else if r.rest[0] == '<' {
-				effect = Read
+				effect = fact.Read
 			}
 			r.rest = strings.TrimLeft(r.rest, "<>& ")
-			redirections = append(redirections, option{name: string(effect), value: r.word(c)})
+			redirections = append(redirections, redirection{effect, r.word(c)})
 		default:
 			word := r.word(c)
-			if !strings.HasPrefix(r.rest, ">") || !among(word, "1 2 *") {
-				c.argv = append(c.argv, strings.Split(word, fieldBreak)...)
+			if !strings.HasPrefix(r.rest, ">") || !val.Among(word, "1 2 *") {
+				c.Argv = append(c.Argv, strings.Split(word, val.FieldBreak)...)
 			}
 		}
 	}
@@ -92,13 +102,13 @@ func (r *looseReader) endsCommand(char byte) bool {
 	return strings.IndexByte("\n;|&)}", char) >= 0 || char == '`' && r.dialect == POSIX
 }
 
-func (r *looseReader) word(c *command) string {
+func (r *looseReader) word(c *state.Command) string {
 	var word strings.Builder
-	if r.rest == "~" || len(r.rest) > 1 && r.rest[0] == '~' && !isNameChar(rune(r.rest[1])) {
-		word.WriteString(r.home())
+	if r.rest == "~" || len(r.rest) > 1 && r.rest[0] == '~' && !val.IsNameChar(rune(r.rest[1])) {
+		word.WriteString(r.Home())
 		r.rest = r.rest[1:]
 	}
-	for r.rest != "" && !r.endsCommand(r.rest[0]) && strings.IndexByte(" \t\r,<>{", r.rest[0]) < 0 && r.err == nil {
+	for r.rest != "" && !r.endsCommand(r.rest[0]) && strings.IndexByte(" \t\r,<>{", r.rest[0]) < 0 && r.Err == nil {
 		switch char := r.rest[0]; {
 		case strings.HasPrefix(r.rest, "@'\n"), strings.HasPrefix(r.rest, "@\"\n"), strings.HasPrefix(r.rest, "@'\r"), strings.HasPrefix(r.rest, "@\"\r"):
 			text, rest, _ := strings.Cut(r.rest[2:], "\n"+r.rest[1:2]+"@")
@@ -136,11 +146,11 @@ func (r *looseReader) quotedText() string {
 		return text
 	}
 	var value strings.Builder
-	inner := looseReader{analyzer: r.analyzer, dialect: r.dialect, rest: text}
-	for inner.rest != "" && r.err == nil {
+	inner := looseReader{walker: r.walker, dialect: r.dialect, rest: text}
+	for inner.rest != "" && r.Err == nil {
 		switch {
 		case strings.HasPrefix(inner.rest, "$("):
-			value.WriteString(inner.group(&command{}, ""))
+			value.WriteString(inner.group(&state.Command{}, ""))
 		case inner.rest[0] == '$' || inner.rest[0] == '%':
 			value.WriteString(inner.expansion())
 		default:
@@ -152,30 +162,30 @@ func (r *looseReader) quotedText() string {
 }
 
 // group reads a parenthesis: a subexpression, or the arguments of the .NET method that before ends in.
-func (r *looseReader) group(c *command, before string) string {
+func (r *looseReader) group(c *state.Command, before string) string {
 	_, r.rest, _ = strings.Cut(r.rest, "(")
 	method := strings.ToLower(before[strings.LastIndexAny(before, ".:")+1:])
-	if !r.spend(len(before)) || method == "" || method == strings.ToLower(before) {
+	if !r.Spend(len(before)) || method == "" || method == strings.ToLower(before) {
 		out := ""
-		r.nested(func() { out = r.block(unknown) })
+		r.Nested(func() { out = r.block(val.Unknown) })
 		return before + strings.TrimRight(out, "\n")
 	}
-	call := &command{text: before, name: method}
-	r.nested(func() { r.words(call) })
+	call := &state.Command{Text: before, Name: method}
+	r.Nested(func() { r.words(call) })
 	r.rest = strings.TrimPrefix(r.rest, ")")
-	switch name := r.path(first(call.argv)); {
+	switch name := r.path(val.First(call.Argv)); {
 	case method == "downloadstring":
-		return downloaded
+		return val.Downloaded
 	case strings.HasPrefix(method, "readall"):
-		return r.read(call, name)
+		return r.Read(call, name)
 	case strings.HasPrefix(method, "writeall"):
-		r.file(call, Overwrite, name)
+		r.File(call, fact.Overwrite, name)
 	case method == "delete" && strings.Contains(before, "::"):
-		r.file(call, DeleteTree, name)
+		r.File(call, fact.DeleteTree, name)
 	case method == "gettemppath":
-		return r.temp()
+		return r.Temp()
 	}
-	return derived(before + c.stdin)
+	return val.Derived(before + c.Stdin)
 }
 
 // expansion reads $name, ${name}, $env:NAME or %NAME%.
@@ -188,7 +198,7 @@ func (r *looseReader) expansion() string {
 	if sign == "$" && len(rest) > len("env:") && strings.EqualFold(rest[:len("env:")], "env:") {
 		rest = rest[len("env:"):]
 	}
-	end := strings.IndexFunc(rest, func(char rune) bool { return char == '$' || !isNameChar(char) })
+	end := strings.IndexFunc(rest, func(char rune) bool { return char == '$' || !val.IsNameChar(char) })
 	if end < 0 {
 		end = len(rest)
 	}
@@ -208,18 +218,18 @@ func (r *looseReader) expansion() string {
 	switch following := strings.TrimLeft(rest, " "); {
 	case sign == "$" && strings.HasPrefix(following, "="):
 		r.rest = following[1:]
-		return assignsTo + name + fieldBreak
+		return assignsTo + name + val.FieldBreak
 	case sign == "$" && strings.HasPrefix(following, "in "):
 		r.rest = following[len("in "):]
-		return assignsTo + name + fieldBreak
+		return assignsTo + name + val.FieldBreak
 	case name == "NULL":
 		return "/dev/null"
 	case name == "FALSE":
 		return "false"
 	}
-	value := strings.Join(r.variable(name), fieldBreak)
-	if value == "" || !r.spend(len(value)) {
-		return unknown
+	value := strings.Join(r.Variable(name), val.FieldBreak)
+	if value == "" || !r.Spend(len(value)) {
+		return val.Unknown
 	}
 	return value
 }
@@ -231,17 +241,17 @@ const assignsTo = "$="
 func withoutKeywords(words []string) []string {
 	for len(words) > 0 {
 		switch keyword := strings.ToLower(words[0]); {
-		case among(keyword, "if then else elif do while until ! not time call"):
+		case val.Among(keyword, "if then else elif do while until ! not time call"):
 			words = words[1:]
-		case among(keyword, "exist defined errorlevel"):
-			words = after(words, 2)
+		case val.Among(keyword, "exist defined errorlevel"):
+			words = val.After(words, 2)
 		case keyword == "for": // cmd: for %f in (files) do command
 			in, do := slices.Index(words, "in"), slices.Index(words, "do")
-			if in < 1 || do != in+2 || len(words) > maxAlternatives {
+			if in < 1 || do != in+2 || len(words) > state.MaxAlternatives {
 				return words
 			}
 			name, value := words[in-1], words[in+1]
-			return each(words[do+1:], func(word string) string {
+			return val.Each(words[do+1:], func(word string) string {
 				if word == name {
 					return value
 				}
@@ -255,29 +265,29 @@ func withoutKeywords(words []string) []string {
 }
 
 // command follows one command, and returns its output.
-func (r *looseReader) command(c *command) string {
-	c.argv = slices.DeleteFunc(c.argv, func(word string) bool { return word == "" })
-	if c.argv = r.assignAll(withoutKeywords(c.argv)); len(c.argv) == 0 {
+func (r *looseReader) command(c *state.Command) string {
+	c.Argv = slices.DeleteFunc(c.Argv, func(word string) bool { return word == "" })
+	if c.Argv = r.AssignAll(withoutKeywords(c.Argv)); len(c.Argv) == 0 {
 		return ""
 	}
-	if name, ok := strings.CutPrefix(c.argv[0], assignsTo); ok {
-		c.argv = c.argv[1:]
+	if name, ok := strings.CutPrefix(c.Argv[0], assignsTo); ok {
+		c.Argv = c.Argv[1:]
 		value := ""
-		r.nested(func() { value = r.command(c) })
-		r.set(name, lines(value)...)
+		r.Nested(func() { value = r.command(c) })
+		r.Set(name, val.Lines(value)...)
 		return ""
 	}
-	c.name = programName(c.argv[0])
-	if r.dialect == Windows || isWindowsOnly(c) {
-		if out, ok := r.windowsCommand(c); ok {
+	c.Name = state.ProgramName(c.Argv[0])
+	if r.dialect == Windows || programs.IsWindowsOnly(c) {
+		if out, ok := programs.FollowCmdlet(r.State, c); ok {
 			return out
 		}
 	}
-	if r.dialect == Windows && r.program(family(c.name)) == nil { // PowerShell prints a bare value.
-		if !strings.HasPrefix(c.argv[0], downloaded) {
-			r.run(c)
+	if r.dialect == Windows && !programs.Known(c.Name) { // PowerShell prints a bare value.
+		if !strings.HasPrefix(c.Argv[0], val.Downloaded) {
+			r.Run(c)
 		}
-		return strings.Join(c.argv, "\n") + "\n"
+		return strings.Join(c.Argv, "\n") + "\n"
 	}
-	return r.run(c)
+	return r.Run(c)
 }

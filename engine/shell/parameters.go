@@ -5,21 +5,23 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"ssg/engine/shell/internal/val"
 )
 
 // parameter returns the values that $name or ${...} may have.
-func (a *analyzer) parameter(p *syntax.ParamExp) []string {
+func (a *walker) parameter(p *syntax.ParamExp) []string {
 	if p.Param == nil {
-		return []string{unknown}
+		return []string{val.Unknown}
 	}
 	values := a.lookUp(p.Param.Value)
 	if p.Excl {
-		values = a.lookUp(first(values))
+		values = a.lookUp(val.First(values))
 	}
 	if p.Index != nil {
 		a.substitutions(p.Index)
-		if index, ok := p.Index.(*syntax.Word); values != nil && (!ok || !among(index.Lit(), "@ *")) {
-			values = strings.Split(values[0], fieldBreak) // Any element.
+		if index, ok := p.Index.(*syntax.Word); values != nil && (!ok || !val.Among(index.Lit(), "@ *")) {
+			values = strings.Split(values[0], val.FieldBreak) // Any element.
 		}
 	}
 	if p.Slice != nil {
@@ -32,37 +34,37 @@ func (a *analyzer) parameter(p *syntax.ParamExp) []string {
 	case p.Exp != nil:
 		return a.operate(p, values)
 	case p.Repl != nil:
-		old, replacement, count := first(a.values(p.Repl.Orig)), first(a.values(p.Repl.With)), 1
+		old, replacement, count := val.First(a.values(p.Repl.Orig)), val.First(a.values(p.Repl.With)), 1
 		if p.Repl.All {
 			count = -1
 		}
-		return each(values, func(value string) string {
-			if !a.spend(strings.Count(value, old) * len(replacement)) {
-				return unknown
+		return val.Each(values, func(value string) string {
+			if !a.Spend(strings.Count(value, old) * len(replacement)) {
+				return val.Unknown
 			}
 			return strings.Replace(value, old, replacement, count)
 		})
 	case p.Slice != nil && p.Param.Value != "@", values == nil:
-		return []string{unknown}
+		return []string{val.Unknown}
 	}
 	return values
 }
 
-func (a *analyzer) lookUp(name string) []string {
-	if a.params == nil {
-		return a.variable(name)
+func (a *walker) lookUp(name string) []string {
+	if a.Params == nil {
+		return a.Variable(name)
 	}
 	if name == "@" || name == "*" {
-		return []string{strings.Join(after(a.params, 1), fieldBreak)}
+		return []string{strings.Join(val.After(a.Params, 1), val.FieldBreak)}
 	}
-	if n, err := strconv.Atoi(name); err == nil && n >= 0 && n < len(a.params) {
-		return a.params[n : n+1]
+	if n, err := strconv.Atoi(name); err == nil && n >= 0 && n < len(a.Params) {
+		return a.Params[n : n+1]
 	}
-	return a.variable(name)
+	return a.Variable(name)
 }
 
 // operate applies ${name:-word} and its kin. A variable that the line does not set is taken to get its default.
-func (a *analyzer) operate(p *syntax.ParamExp, values []string) []string {
+func (a *walker) operate(p *syntax.ParamExp, values []string) []string {
 	operand := a.values(p.Exp.Word)
 	switch op := p.Exp.Op; op {
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
@@ -70,27 +72,27 @@ func (a *analyzer) operate(p *syntax.ParamExp, values []string) []string {
 			return values
 		}
 		if op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull {
-			a.set(p.Param.Value, operand...)
+			a.Set(p.Param.Value, operand...)
 		}
 		if operand[0] == "" {
-			return []string{unknown}
+			return []string{val.Unknown}
 		}
 		return operand
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		return operand
 	case syntax.RemSmallPrefix, syntax.RemLargePrefix, syntax.RemSmallSuffix, syntax.RemLargeSuffix:
-		return each(values, func(value string) string { return a.trim(value, operand[0], op) })
+		return val.Each(values, func(value string) string { return a.trim(value, operand[0], op) })
 	case syntax.LowerAll:
-		return each(values, strings.ToLower)
+		return val.Each(values, strings.ToLower)
 	default:
-		return each(values, func(value string) string { return value })
+		return val.Each(values, func(value string) string { return value })
 	}
 }
 
 // trim removes a prefix or suffix that matches a pattern.
-func (a *analyzer) trim(value, pattern string, op syntax.ParExpOperator) string {
-	if len(value) > maxPath || !a.spend(len(value)*len(pattern)) {
-		return unknown
+func (a *walker) trim(value, pattern string, op syntax.ParExpOperator) string {
+	if len(value) > val.MaxPath || !a.Spend(len(value)*len(pattern)) {
+		return val.Unknown
 	}
 	// A star crosses slashes here, unlike in path.Match.
 	flat, pattern := strings.ReplaceAll(value, "/", "\x01"), strings.ReplaceAll(pattern, "/", "\x01")
@@ -104,9 +106,9 @@ func (a *analyzer) trim(value, pattern string, op syntax.ParExpOperator) string 
 		if isPrefix {
 			removed, kept = flat[:cut], value[cut:]
 		}
-		if matches(pattern, removed) {
+		if val.Matches(pattern, removed) {
 			if strings.ContainsAny(removed+kept, "*?") { // What is left of a glob's match is no longer that glob.
-				return strings.ReplaceAll(kept, "*", someName)
+				return strings.ReplaceAll(kept, "*", val.SomeName)
 			}
 			return kept
 		}

@@ -7,13 +7,19 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"ssg/engine/paths"
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
 )
 
 // maxRepeats bounds how often loops make the analysis go through one body. Past it, one pass takes all values at once.
 const maxRepeats = 32
 
+// maxOperators bounds the nesting in one test or sum.
+const maxOperators = 3000
+
 // statements follows a list of statements and returns its output.
-func (a *analyzer) statements(list []*syntax.Stmt, stdin string) string {
+func (a *walker) statements(list []*syntax.Stmt, stdin string) string {
 	var out strings.Builder
 	for _, statement := range list {
 		out.WriteString(a.statement(statement, stdin))
@@ -21,72 +27,72 @@ func (a *analyzer) statements(list []*syntax.Stmt, stdin string) string {
 	return out.String()
 }
 
-func (a *analyzer) statement(statement *syntax.Stmt, stdin string) (out string) {
+func (a *walker) statement(statement *syntax.Stmt, stdin string) (out string) {
 	if statement == nil {
 		return ""
 	}
-	enter := a.nested
+	enter := a.Nested
 	if statement.Background {
-		enter = a.subshell
+		enter = a.Subshell
 	}
 	enter(func() {
-		c := &command{stdin: stdin}
+		c := &state.Command{Stdin: stdin}
 		call, isCall := statement.Cmd.(*syntax.CallExpr)
 		if isCall {
 			a.expandCall(c, call)
 		} else if len(statement.Redirs) > 0 {
-			c.text = a.text(statement.Redirs[0].Pos(), statement.Redirs[0].Word.End())
+			c.Text = a.text(statement.Redirs[0].Pos(), statement.Redirs[0].Word.End())
 		}
 		sink := a.redirect(c, statement.Redirs)
 		switch {
 		case isCall:
 			out = a.call(c, call)
 		case statement.Cmd == nil:
-			out = c.stdin // $(< file)
+			out = c.Stdin // $(< file)
 		default:
-			out = a.compound(statement.Cmd, c.stdin)
+			out = a.compound(statement.Cmd, c.Stdin)
 		}
 		if sink != "" {
-			if sink == c.shows {
-				a.report(c, GitDiscard)
+			if sink == c.Shows {
+				a.Report(c, fact.GitDiscard)
 			}
-			a.record(sink, Append, out)
+			a.Record(sink, fact.Append, out)
 			out = ""
 		}
-		a.spend(len(out) / workPerByte)
+		a.Spend(len(out) / state.WorkPerByte)
 	})
 	return out
 }
 
 // redirect reports the files of redirections, sets the command's input, and returns the file that takes its output.
-func (a *analyzer) redirect(c *command, redirections []*syntax.Redirect) (sink string) {
+func (a *walker) redirect(c *state.Command, redirections []*syntax.Redirect) (sink string) {
 	for _, r := range redirections {
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
-			c.stdin = a.heredoc(r)
+			c.Stdin = a.heredoc(r)
 		case syntax.WordHdoc:
-			c.stdin = first(a.values(r.Word)) + "\n"
+			c.Stdin = val.First(a.values(r.Word)) + "\n"
 		case syntax.RdrIn, syntax.RdrInOut:
 			for _, name := range a.fields(r.Word) {
-				c.stdin = a.read(c, name)
+				c.Stdin = a.Read(c, name)
 				if r.Op == syntax.RdrInOut {
-					a.file(c, Overwrite, name)
+					a.File(c, fact.Overwrite, name)
 				}
 			}
 		case syntax.DplIn:
 		default:
-			effect := Overwrite
+			effect := fact.Overwrite
 			if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
-				effect = Append
+				effect = fact.Append
 			}
 			for _, name := range a.fields(r.Word) {
 				if r.Op == syntax.DplOut && strings.Trim(name, "0123456789-") == "" {
 					continue
 				}
-				a.file(c, effect, name)
+				a.File(c, effect, name)
 				if r.N == nil || r.N.Value == "1" {
-					if sink = a.key(name); effect == Overwrite {
-						delete(a.written, sink)
+					if sink = a.Key(name); effect == fact.Overwrite {
+						delete(a.Written, sink)
 					}
 				}
 			}
@@ -95,26 +101,26 @@ func (a *analyzer) redirect(c *command, redirections []*syntax.Redirect) (sink s
 	return sink
 }
 
-func (a *analyzer) compound(node syntax.Command, stdin string) (out string) {
+func (a *walker) compound(node syntax.Command, stdin string) (out string) {
 	switch node := node.(type) {
 	case *syntax.Block:
 		return a.statements(node.Stmts, stdin)
 	case *syntax.Subshell:
-		a.subshell(func() { out = a.statements(node.Stmts, stdin) })
+		a.Subshell(func() { out = a.statements(node.Stmts, stdin) })
 	case *syntax.BinaryCmd:
 		if isPipe(node) {
 			return a.pipeline(node, stdin)
 		}
 		return a.andOr(node, stdin)
 	case *syntax.IfClause:
-		choice := branches{analyzer: a, start: a.dir, end: a.dir}
+		choice := branches{walker: a, start: a.Dir, end: a.Dir}
 		for clause := node; clause != nil; clause = clause.Else {
 			choice.follow(clause.Cond, clause.Then, stdin)
 		}
 		return choice.out.String()
 	case *syntax.CaseClause:
 		a.values(node.Word)
-		choice := branches{analyzer: a, start: a.dir, end: a.dir}
+		choice := branches{walker: a, start: a.Dir, end: a.Dir}
 		for _, item := range node.Items {
 			for _, pattern := range item.Patterns {
 				a.values(pattern)
@@ -123,7 +129,7 @@ func (a *analyzer) compound(node syntax.Command, stdin string) (out string) {
 		}
 		return choice.out.String()
 	case *syntax.WhileClause:
-		a.maybe(func() {
+		a.Maybe(func() {
 			a.statements(node.Cond, stdin)
 			out = a.statements(node.Do, stdin)
 		})
@@ -132,18 +138,18 @@ func (a *analyzer) compound(node syntax.Command, stdin string) (out string) {
 	case *syntax.FuncDecl:
 		a.declare(node)
 	case *syntax.DeclClause:
-		c := &command{text: a.text(node.Pos(), node.End()), name: node.Variant.Value}
-		a.report(c, "")
+		c := &state.Command{Text: a.text(node.Pos(), node.End()), Name: node.Variant.Value}
+		a.Report(c, "")
 		for _, assign := range node.Args {
 			a.assign(assign)
 			if assign.Name == nil {
-				a.assignAll(a.fields(assign.Value))
+				a.AssignAll(a.fields(assign.Value))
 			}
 		}
 	case *syntax.TimeClause:
 		return a.statement(node.Stmt, stdin)
 	case *syntax.CoprocClause:
-		a.statement(node.Stmt, unknown)
+		a.statement(node.Stmt, val.Unknown)
 	default:
 		a.substitutions(node)
 	}
@@ -152,19 +158,19 @@ func (a *analyzer) compound(node syntax.Command, stdin string) (out string) {
 
 // branches follows the arms of an if or a case. Of the directories that they change to, it keeps one outside the project.
 type branches struct {
-	*analyzer
+	*walker
 	start, end string
 	out        strings.Builder
 }
 
 func (b *branches) follow(condition, body []*syntax.Stmt, stdin string) {
-	b.dir = b.start
+	b.Dir = b.start
 	b.statements(condition, stdin)
-	b.maybe(func() { b.out.WriteString(b.statements(body, stdin)) })
-	if b.dir != b.start && (b.end == b.start || among(b.placeOf(b.end), paths.Project+" "+paths.Temp)) {
-		b.end = b.dir
+	b.Maybe(func() { b.out.WriteString(b.statements(body, stdin)) })
+	if b.Dir != b.start && (b.end == b.start || val.Among(b.PlaceOf(b.end), paths.Project+" "+paths.Temp)) {
+		b.end = b.Dir
 	}
-	b.dir = b.end
+	b.Dir = b.end
 }
 
 func isPipe(node *syntax.BinaryCmd) bool { return node.Op == syntax.Pipe || node.Op == syntax.PipeAll }
@@ -182,42 +188,42 @@ func chain(node *syntax.BinaryCmd) (head *syntax.Stmt, links []*syntax.BinaryCmd
 	}
 }
 
-func (a *analyzer) pipeline(node *syntax.BinaryCmd, stream string) string {
+func (a *walker) pipeline(node *syntax.BinaryCmd, stream string) string {
 	head, links := chain(node)
-	a.subshell(func() { stream = a.statement(head, stream) })
+	a.Subshell(func() { stream = a.statement(head, stream) })
 	for _, link := range links {
-		a.subshell(func() { stream = a.statement(link.Y, stream) })
+		a.Subshell(func() { stream = a.statement(link.Y, stream) })
 	}
 	return stream
 }
 
 // andOr takes the path on which every command succeeds, and also looks at what would run after a failure.
-func (a *analyzer) andOr(node *syntax.BinaryCmd, stdin string) string {
+func (a *walker) andOr(node *syntax.BinaryCmd, stdin string) string {
 	head, links := chain(node)
 	var out strings.Builder
-	before := a.dir
+	before := a.Dir
 	out.WriteString(a.statement(head, stdin))
-	a.maybe(func() {
+	a.Maybe(func() {
 		for _, link := range links {
 			if link.Op == syntax.AndStmt {
-				before = a.dir
+				before = a.Dir
 				out.WriteString(a.statement(link.Y, stdin))
 				continue
 			}
-			dir := a.dir
-			a.dir = before // What failed may be a cd.
-			a.maybe(func() {
-				if fallback := a.statement(link.Y, stdin); strings.Contains(fallback, downloaded) || out.Len() == 0 {
+			dir := a.Dir
+			a.Dir = before // What failed may be a cd.
+			a.Maybe(func() {
+				if fallback := a.statement(link.Y, stdin); strings.Contains(fallback, val.Downloaded) || out.Len() == 0 {
 					out.WriteString(fallback)
 				}
 			})
-			a.dir = dir
+			a.Dir = dir
 		}
 	})
 	return out.String()
 }
 
-func (a *analyzer) loop(node *syntax.ForClause, stdin string) string {
+func (a *walker) loop(node *syntax.ForClause, stdin string) string {
 	each, ok := node.Loop.(*syntax.WordIter)
 	if !ok {
 		a.substitutions(node.Loop)
@@ -228,21 +234,21 @@ func (a *analyzer) loop(node *syntax.ForClause, stdin string) string {
 		items = append(items, a.fields(item)...)
 	}
 	if !each.InPos.IsValid() {
-		items = after(a.params, 1)
+		items = val.After(a.Params, 1)
 	}
 	if len(items) == 0 {
-		items = []string{unknown}
+		items = []string{val.Unknown}
 	}
 	if a.repeats*len(items) > maxRepeats {
-		a.set(each.Name.Value, items...)
+		a.Set(each.Name.Value, items...)
 		return a.statements(node.Do, stdin)
 	}
 	var out strings.Builder
-	dir := a.dir
+	dir := a.Dir
 	a.repeats *= len(items)
 	for _, item := range items {
-		a.dir = dir
-		a.set(each.Name.Value, item)
+		a.Dir = dir
+		a.Set(each.Name.Value, item)
 		out.WriteString(a.statements(node.Do, stdin))
 	}
 	a.repeats /= len(items)
@@ -250,28 +256,25 @@ func (a *analyzer) loop(node *syntax.ForClause, stdin string) string {
 }
 
 // declare records a function. An agent's shell may outlive the line, so a function counts even if nothing calls it.
-func (a *analyzer) declare(node *syntax.FuncDecl) {
-	declared := &function{body: node.Body, source: a.source}
+func (a *walker) declare(node *syntax.FuncDecl) {
+	source := a.source
+	declared := &state.Function{Body: func(stdin string) string {
+		defer func(outer string) { a.source = outer }(a.source)
+		a.source = source
+		return a.statement(node.Body, stdin)
+	}}
 	if node.Name != nil {
-		a.functions[node.Name.Value], a.declared = declared, append(a.declared, declared)
+		a.Functions[node.Name.Value], a.Declared = declared, append(a.Declared, declared)
 	}
-	a.atExit = append(a.atExit, func() {
-		if !declared.called {
-			a.callFunction(declared, nil, unknown)
+	a.AtExit = append(a.AtExit, func() {
+		if !declared.Called {
+			a.CallFunction(declared, nil, val.Unknown)
 		}
 	})
 }
 
-func (a *analyzer) callFunction(f *function, params []string, stdin string) string {
-	source, outer := a.source, a.params
-	a.source, a.params, f.called, f.running = f.source, params, true, true
-	out := a.statement(f.body, stdin)
-	a.source, a.params, f.running = source, outer, false
-	return out
-}
-
 // substitutions follows the commands inside a test or arithmetic, whose value is of no interest.
-func (a *analyzer) substitutions(root syntax.Node) {
+func (a *walker) substitutions(root syntax.Node) {
 	if root == nil {
 		return
 	}
@@ -285,7 +288,7 @@ func (a *analyzer) substitutions(root syntax.Node) {
 			return false
 		default:
 			if depth >= maxOperators {
-				a.err = errTooDeep
+				a.Err = state.ErrTooDeep
 				return false
 			}
 			depth++

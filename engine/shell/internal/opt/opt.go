@@ -1,0 +1,131 @@
+// Package opt sorts a command's arguments into options and operands.
+package opt
+
+import (
+	"strings"
+
+	"ssg/engine/shell/internal/val"
+)
+
+// Option is one option of a command, without its dashes.
+type Option struct {
+	Name, Value string
+	Long        bool
+}
+
+// Options is a command's arguments, sorted.
+type Options struct {
+	Flags    []Option
+	Operands []string
+	Dashes   int // How many operands stand before "--", or -1.
+}
+
+// Style says how a program reads its options.
+type Style int
+
+const (
+	Anywhere   Style = iota // GNU: clusters, in any order with the operands.
+	Leading                 // Options end at the first operand, as with a wrapper.
+	SingleDash              // Go and Java: -name is one option.
+)
+
+// Parse sorts arguments. valued lists the options that take a value; a letter that ends in "?" takes one
+// only if it is attached, as in sed -i.bak.
+func Parse(args []string, valued string, style Style) Options {
+	parsed := Options{Dashes: -1}
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		value := func() string {
+			if i++; i < len(args) {
+				return args[i]
+			}
+			return ""
+		}
+		switch {
+		case arg == "--":
+			parsed.Dashes = len(parsed.Operands)
+			parsed.Operands = append(parsed.Operands, args[i+1:]...)
+			return parsed
+		case len(arg) < 2 || arg[0] != '-':
+			if style == Leading {
+				parsed.Operands = args[i:]
+				return parsed
+			}
+			parsed.Operands = append(parsed.Operands, arg)
+		case arg[1] == '-' || style == SingleDash:
+			name, attached, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+			if !hasValue && val.Among(name, valued) {
+				attached = value()
+			}
+			parsed.Flags = append(parsed.Flags, Option{name, attached, arg[1] == '-'})
+		default:
+			for at := 1; at < len(arg); at++ {
+				flag := Option{Name: arg[at : at+1]}
+				if required := val.Among(flag.Name, valued); required || val.Among(flag.Name+"?", valued) {
+					if flag.Value = arg[at+1:]; flag.Value == "" && required {
+						flag.Value = value()
+					}
+					at = len(arg)
+				}
+				parsed.Flags = append(parsed.Flags, flag)
+			}
+		}
+	}
+	return parsed
+}
+
+// Has reports whether one of the options is given.
+func (o Options) Has(names string) bool {
+	for _, flag := range o.Flags {
+		if val.Among(flag.Name, names) {
+			return true
+		}
+	}
+	return false
+}
+
+// HasAbbreviated is has for programs that take the start of a long option for the whole, as git and GNU tools do.
+func (o Options) HasAbbreviated(names string) bool {
+	for _, flag := range o.Flags {
+		if val.Among(flag.Name, names) || flag.Long && flag.Name != "" && strings.Contains(" "+names, " "+flag.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// All returns the values of the options.
+func (o Options) All(names string) []string {
+	var values []string
+	for _, flag := range o.Flags {
+		if flag.Value != "" && val.Among(flag.Name, names) {
+			values = append(values, flag.Value)
+		}
+	}
+	return values
+}
+
+// Value returns the last value of the options, or "".
+func (o Options) Value(names string) string {
+	values := o.All(names)
+	if len(values) == 0 {
+		return ""
+	}
+	return values[len(values)-1]
+}
+
+// OperandsAfter returns the operands after the first n, or all if one of the options stands in for those.
+func (o Options) OperandsAfter(n int, instead string) []string {
+	if o.Has(instead) {
+		return o.Operands
+	}
+	return val.After(o.Operands, n)
+}
+
+// Operand returns the nth operand, or "".
+func (o Options) Operand(n int) string {
+	if n < len(o.Operands) {
+		return o.Operands[n]
+	}
+	return ""
+}

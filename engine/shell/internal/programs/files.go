@@ -1,0 +1,120 @@
+package programs
+
+import (
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/opt"
+	"ssg/engine/shell/internal/state"
+)
+
+// searchValued lists the options with a value that grep, rg and git grep share.
+const searchValued = "e m A B C regexp max-count max-depth context after-context before-context"
+
+// filePrograms read, write or delete the files that they are given. A program that only names a file or sums it up
+// (ls, stat, wc, sha256sum) needs no row.
+var filePrograms = []program{
+	// Readers.
+	{names: "cat tac ccat gcat bat batcat less more most pv zcat gzcat bzcat xzcat zstdcat zless zmore lolcat", effect: fact.Read, passes: true},
+	{names: "head tail", valued: "n c lines bytes", effect: fact.Read, passes: true, run: narrow},
+	{names: "sort shuf", valued: "k t S T n", writes: "o output", effect: fact.Read, passes: true},
+	{names: "uniq", valued: "f s w", effect: fact.Read, passes: true},
+	{names: "base64 base32 basenc xxd rev", valued: "w l c s g", reads: "input", writes: "o output", effect: fact.Read, passes: true, run: decode},
+	{names: "tr", run: translate},
+	{names: "cut paste join column", valued: "d f c b s t delimiter fields", effect: fact.Read},
+	{names: "nl od hexdump hd strings fold fmt pr expand unexpand comm look tsort uuencode split csplit mlr csvcut csvlook", effect: fact.Read},
+	{names: "diff diff3 sdiff cmp colordiff vimdiff delta difft icdiff", valued: "x I exclude label", dry: "q brief", effect: fact.Read},
+	{names: "view xclip xsel wl-copy pygmentize highlight glow hexyl dotenv-linter envsubst", effect: fact.Read},
+	{names: "iconv pandoc", valued: "f t", writes: "o output", effect: fact.Read},
+	{
+		names:  "grep egrep fgrep zgrep ggrep ugrep ag ack",
+		valued: searchValued + " d D include exclude exclude-dir ignore ignore-dir", reads: "f file", run: search,
+	},
+	{
+		names:  "rg",
+		valued: searchValued + " d g t T j M r E glob iglob type type-not replace sort color max-columns max-filesize", reads: "f file",
+		runs: "pre", dry: "files", run: search,
+	},
+	{names: "sed gsed", valued: "e l i? expression", reads: "f file", run: sed},
+	{names: "awk gawk mawk nawk", valued: "F v i", reads: "f file", skip: 1, instead: "f file", effect: fact.Read, inPlace: "i", run: awk},
+	{names: "jq gojq jaq", valued: "arg argjson indent", reads: "f from-file", run: jq},
+	{names: "yq dasel tomlq xq", valued: "o p I", run: yq},
+	{names: "openssl", style: opt.SingleDash, valued: "in out keyout", run: openssl},
+	{names: "gpg age", valued: "r R u i recipient", writes: "o output", effect: fact.Read, harmful: "c e r a symmetric encrypt enarmor armor"},
+	{names: "mail mailx mutt sendmail", valued: "s", reads: "a A attach"},
+
+	// Writers.
+	{names: "tee sponge", run: tee},
+	{names: "touch mkdir mkfifo", valued: "d t r m date reference mode", effect: fact.Create},
+	{names: "truncate fallocate", valued: "s r l o size reference length", effect: fact.Overwrite},
+	{names: "vi vim nvim ex ed nano emacs pico micro", valued: "c u S cmd", run: edit},
+	{names: "sd", skip: 2, effect: fact.Overwrite},
+	{names: "dos2unix unix2dos", dry: "i info", effect: fact.Overwrite},
+	{names: "patch", valued: "p i input strip", writes: "o output", chdir: "d directory", dry: "dry-run", effect: fact.Overwrite, run: patch},
+	{names: "apply_patch applypatch", run: patch},
+	{names: "prettier biome", effect: fact.Overwrite, harmful: "w write"},
+	{names: "gcc cc g++ c++ clang clang++ rustc ld strip", writes: "o"},
+	{names: "pg_dump pg_dumpall mysqldump", writes: "f file result-file"},
+	{names: "ffmpeg", style: opt.SingleDash, run: ffmpeg},
+	{names: "ssh-keygen", valued: "f t b C N P", dry: "l y F R p e i c Y L H B s", run: sshKeygen},
+	{names: "cmake", run: cmake},
+	{names: "go", style: opt.SingleDash, writes: "o"},
+	{names: "dd dcfldd dc3dd", run: dd},
+	{names: "cp gcp install ginstall ditto ddrescue", valued: "t S m o g target-directory suffix mode owner group", run: copyFiles},
+	{names: "mv gmv", valued: "t S target-directory suffix", run: moveFiles},
+	{names: "ln link", valued: "t S target-directory suffix", run: link},
+	{names: "rename", skip: 1, dry: "n", effect: fact.Move},
+	{names: "scp", valued: "i P o F J l c S", run: copyFiles},
+	{
+		names:  "rsync",
+		valued: "e f B T M rsh exclude include filter exclude-from include-from files-from rsync-path port chmod chown link-dest",
+		dry:    "n dry-run list-only", run: copyFiles,
+	},
+	{names: "tar gtar bsdtar", run: tar},
+	{names: "zip 7z 7za rar jar", run: zip},
+	{names: "unzip", valued: "d x P", dry: "l t p Z", run: func(a *state.State, c *state.Command) { unpack(a, c, c.Value("d")) }},
+	{names: "gzip gunzip bzip2 bunzip2 xz unxz zstd lz4 pigz", valued: "S T", dry: "l t list test", run: compress},
+
+	// Transfers.
+	{
+		names: "curl",
+		valued: "d F T H X u A e b m w x E r o data data-binary data-raw data-ascii data-urlencode json form upload-file " +
+			"header request user url output output-dir cert key cacert max-time retry write-out",
+		reads: "K config", writes: "c D cookie-jar dump-header", run: download,
+	},
+	{
+		names: "wget aria2c fetch", valued: "O P U T t header output-document directory-prefix post-data",
+		reads: "i input-file post-file body-file", writes: "o output-file", run: download,
+	},
+	{names: "http https xh", valued: "o a output auth", run: download},
+	{names: "nc ncat netcat", runs: "c sh-exec", run: printsDownload},
+	{names: "lynx w3m links elinks lwp-request", run: printsDownload},
+	{names: "sftp ftp lftp", run: sftp},
+	{names: "socat", run: socat},
+	{names: "croc wormhole ffsend", effect: fact.Read},
+
+	// Deleters.
+	{names: "rm grm srm", effect: fact.Delete, tree: "r R recursive"},
+	{names: "rmdir unlink", effect: fact.Delete},
+	{names: "rimraf del-cli trash trash-put trash-cli wipe", dry: "dry-run", effect: fact.DeleteTree},
+	{names: "tmpreaper tmpwatch", skip: 1, dry: "t test", effect: fact.DeleteTree},
+	{names: "gio", run: gio},
+	{names: "shred", valued: "n s iterations size", run: shred},
+	{names: "find gfind bfs", run: find},
+	{names: "fd fdfind", run: fd},
+
+	// Permissions.
+	{names: "chmod", run: chmod},
+	{names: "chown chgrp chcon", skip: 1, instead: "reference", effect: fact.Chmod, tree: "R recursive"},
+	{names: "chattr chflags xattr", effect: fact.Chmod, tree: "R r"},
+	{names: "setfacl", valued: "m x M X set modify", effect: fact.Chmod, tree: "R recursive"},
+
+	// Disks.
+	{
+		names:  "mkfs mke2fs mkswap mkdosfs mkntfs mkexfatfs blkdiscard pvcreate pvremove nwipe scrub make-bcache",
+		valued: "t L b d U E O F? type", effect: fact.WipeDisk,
+	},
+	{names: "wipefs", valued: "o t", dry: "n no-act", harmful: "a o all offset", effect: fact.WipeDisk},
+	{names: "fdisk sfdisk cfdisk gdisk", dry: "l d J V s list dump json verify", effect: fact.WipeDisk},
+	{names: "sgdisk", valued: "n d t c", harmful: "Z z o n d zap zap-all clear new delete", effect: fact.WipeDisk},
+	{names: "badblocks", harmful: "w", effect: fact.WipeDisk},
+	{names: "hdparm", harmful: "security-erase security-erase-enhanced trim-sector-ranges write-sector", effect: fact.WipeDisk},
+}

@@ -1,0 +1,188 @@
+package programs
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/opt"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
+)
+
+// deepNames lie below the top of a project, where find reaches them by their base name alone.
+const deepNames = ".sigmashake/rules/security.rules .claude/settings.json .claude/settings.local.json " +
+	".claude/hooks/ssg-check.sh .agents/hooks.json .agents/mcp_config.json .agents/rules/ssg-governance.md"
+
+// narrowingTests are the tests of find that take a value and leave only some files.
+const narrowingTests = "-regex -iregex -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -links -inum -samefile -lname -xtype"
+
+// selection is what the tests of a find have picked so far.
+type selection struct {
+	roots    []string
+	names    []string
+	narrowed bool
+}
+
+// files returns values that stand for the files found.
+func (s selection) files() []string {
+	var files []string
+	for _, root := range s.roots {
+		root = strings.TrimSuffix(root, "/") + "/"
+		switch {
+		case len(s.names) > 0:
+		case s.narrowed:
+			files = append(files, root+val.SomeName)
+		default:
+			files = append(files, root+"*")
+		}
+		for _, name := range s.names {
+			if len(files) > state.MaxFields {
+				return append(files, val.Unknown)
+			}
+			files = append(files, root+name)
+			if strings.HasPrefix(name, "*.") && name != "*.rules" || val.TakesAll(name) {
+				continue // Work on all files of a kind is not aimed at ssg.
+			}
+			for deep := range strings.FieldsSeq(deepNames) {
+				if val.Matches(name, path.Base(deep)) {
+					files = append(files, root+deep)
+				}
+			}
+		}
+	}
+	return files
+}
+
+func find(a *state.State, c *state.Command) {
+	args := c.Args()
+	for len(args) > 0 && val.Among(args[0], "-H -L -P -E -x -s -O2 -O3") {
+		args = args[1:]
+	}
+	var found selection
+	for ; len(args) > 0 && !strings.HasPrefix(args[0], "-") && !val.Among(args[0], "( !"); args = args[1:] {
+		found.roots = append(found.roots, args[0])
+	}
+	if found.roots == nil {
+		found.roots = []string{"."}
+	}
+	negated, negatedGroups := false, 0
+	for i := 0; i < len(args) && a.Spend(0); i++ {
+		arg, value, counts := args[i], val.First(args[i+1:]), !negated && negatedGroups == 0
+		switch {
+		case arg == "(" && !counts:
+			negatedGroups++
+		case arg == ")":
+			negatedGroups = max(0, negatedGroups-1)
+		case val.Among(arg, "-name -iname -path -ipath -wholename"):
+			if i++; counts {
+				found.names = append(found.names, nameOfTest(value))
+			}
+		case val.Among(arg, narrowingTests) || arg == "-empty" || arg == "-type" && value == "l":
+			found.narrowed = found.narrowed || counts
+		case arg == "-prune" && val.Among(value, "-o -or"):
+			found.names, found.narrowed = nil, false
+		case arg == "-delete":
+			touch(a, c, &program{effect: fact.DeleteTree}, found.files())
+		case val.Among(arg, "-fprint -fprint0 -fprintf -fls"):
+			a.File(c, fact.Overwrite, value)
+		case val.Among(arg, "-exec -execdir -ok -okdir"):
+			length := slices.IndexFunc(args[i+1:], func(word string) bool { return word == ";" || word == "+" })
+			if length < 0 {
+				length = len(args) - i - 1
+			}
+			outer := a.Walking
+			a.Walking = true
+			runEach(a, args[i+1:i+1+length], "{}", found.files())
+			a.Walking = outer
+			i += length + 1
+			found.narrowed = found.narrowed || val.Among(val.First(val.After(args, i-length)), "grep test")
+		}
+		negated = arg == "!" || arg == "-not"
+	}
+	c.Out = strings.Join(found.files(), "\n") + "\n"
+}
+
+// nameOfTest turns the pattern of -name or -path into one below the root.
+func nameOfTest(pattern string) string {
+	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "*/")
+	if strings.HasPrefix(pattern, "*.env") { // Unlike the shell's, find's star takes a leading dot.
+		return pattern[1:]
+	}
+	return pattern
+}
+
+func fd(a *state.State, c *state.Command) {
+	args, run := c.Args(), []string(nil)
+	if at := slices.IndexFunc(args, func(arg string) bool { return val.Among(arg, "-x -X --exec --exec-batch") }); at >= 0 {
+		args, run = args[:at], args[at+1:]
+	}
+	c.Options = opt.Parse(args, "e t d E S extension type max-depth exclude size changed-within changed-before", opt.Anywhere)
+	found := selection{roots: val.After(c.Operands, 1), narrowed: c.Has("e S extension size changed-within changed-before")}
+	if len(found.roots) == 0 {
+		found.roots = []string{"."}
+	}
+	if name := strings.ReplaceAll(strings.Trim(c.Operand(0), "^$"), `\`, ""); strings.Trim(name, ".*") != "" {
+		found.names = []string{name}
+	}
+	if len(run) > 0 && !slices.Contains(run, "{}") {
+		run = append(slices.Clone(run), "{}")
+	}
+	runEach(a, run, "{}", found.files())
+	c.Out = strings.Join(found.files(), "\n") + "\n"
+}
+
+// runEach follows a command once for each value of its placeholder.
+func runEach(a *state.State, template []string, placeholder string, values []string) {
+	for _, value := range values {
+		argv := val.Each(template, func(arg string) string {
+			if !a.Spend(len(arg) + strings.Count(arg, placeholder)*len(value)) {
+				return ""
+			}
+			return strings.ReplaceAll(arg, placeholder, value)
+		})
+		if a.Err != nil || len(template) == 0 {
+			return
+		}
+		a.Subshell(func() { a.RunArgs(argv, val.Unknown) })
+	}
+}
+
+func xargs(a *state.State, c *state.Command) {
+	input := c.Stdin
+	if name := c.Value("a arg-file"); name != "" {
+		input = a.Read(c, name)
+	}
+	if !a.Spend(len(input)) {
+		return
+	}
+	switch {
+	case len(c.Operands) == 0:
+		c.Out = input
+	case c.Has("I i J replace"):
+		runEach(a, c.Operands, cmp.Or(c.Value("I i J replace"), "{}"), val.Lines(input))
+	case c.Has("0 d null delimiter"):
+		c.Out = a.RunArgs(slices.Concat(c.Operands, val.Lines(input)), val.Unknown)
+	default:
+		words := val.Each(strings.Fields(input), func(word string) string { return strings.Trim(word, `"'`) })
+		c.Out = a.RunArgs(slices.Concat(c.Operands, words), val.Unknown)
+	}
+}
+
+// parallel is GNU parallel, which hands its command to a shell.
+func parallel(a *state.State, c *state.Command) {
+	template, values := c.Operands, val.Lines(c.Stdin)
+	if at := slices.Index(template, ":::"); at >= 0 {
+		template, values = template[:at], template[at+1:]
+	}
+	code := strings.Join(template, " ")
+	if !strings.Contains(code, "{}") {
+		code += " {}"
+	}
+	if len(template) > 0 {
+		values = val.Each(values, val.Quote)
+	}
+	runEach(a, []string{"sh", "-c", code}, "{}", values)
+}

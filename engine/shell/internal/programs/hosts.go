@@ -1,0 +1,140 @@
+package programs
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/opt"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
+)
+
+const (
+	// containerDir stands for a container's working directory, where cleaning up is as ordinary as in a project.
+	containerDir = "/tmp/container"
+
+	sshValued     = "b c D E e F I i J L l m O o p Q R S W w B M?"
+	kubectlValued = "n c f l o s k v cache-dir as-group certificate-authority namespace context kubeconfig cluster user as server token container filename selector output request-timeout from-file from-env-file"
+	dockerValued  = "H c f p l host context config file project-name project-directory profile env-file log-level ansi progress parallel"
+	// containerValued lists the options of docker run and docker exec that take a value.
+	containerValued = "e v w u p l m h env env-file volume mount workdir user publish name network net platform entrypoint label " +
+		"memory cpus hostname add-host restart pull cap-add cap-drop device gpus shm-size ulimit tmpfs security-opt index volumes-from"
+)
+
+func ssh(a *state.State, c *state.Command) {
+	words := opt.Parse(val.After(c.Operands, 1), sshValued, opt.Leading).Operands // Options may follow the host.
+	for _, setting := range c.All("o") {
+		if name, code, _ := strings.Cut(setting, "="); val.Among(strings.ToLower(name), "proxycommand localcommand") {
+			a.ShellCode(code, val.Unknown)
+		}
+	}
+	a.OnHost(&state.Host{}, state.RemoteHome, func() {
+		if len(words) == 0 {
+			runShell(a, c, c.Stdin, nil, val.Unknown)
+		} else {
+			c.Out = a.Code(asCode(words), c.Stdin)
+		}
+	})
+}
+
+func onEachHost(a *state.State, c *state.Command) {
+	a.OnHost(&state.Host{}, state.RemoteHome, func() { a.Code(asCode(c.Operands), val.Unknown) })
+}
+
+func heroku(a *state.State, c *state.Command) {
+	if sqlSubcommand(a, c); c.Operand(0) == "run" { // On a new machine, but with the real database.
+		a.OnHost(&state.Host{Throwaway: true}, containerDir, func() { a.Code(asCode(c.Operands[1:]), c.Stdin) })
+	}
+}
+
+// remoteShell is a tool that runs a command on a machine that it manages.
+func remoteShell(a *state.State, c *state.Command) {
+	var code string
+	switch verb := c.Operand(0); {
+	case c.Name == "ansible" && strings.Contains(c.Value("a args"), "state=absent") && strings.HasSuffix(c.Value("m"), "file"):
+		_, name, _ := strings.Cut(c.Value("a args"), "path=")
+		code = "rm -r " + val.First(strings.Fields(name))
+	case c.Name == "ansible":
+		code = c.Value("a args")
+	case slices.Contains(c.Operands, "ssh") && c.Has("c C command"):
+		code = c.Value("c C command")
+	case c.Dashes >= 0 && (slices.Contains(c.Operands[:c.Dashes], "ssh") || val.Among(verb, "exec shell run")):
+		code = asCode(c.Operands[c.Dashes:])
+	case verb == "shell" && c.Name == "adb":
+		code = asCode(c.Argv[slices.Index(c.Argv, verb)+1:])
+	}
+	a.OnHost(&state.Host{}, state.RemoteHome, func() { a.Code(code, c.Stdin) })
+}
+
+func docker(a *state.State, c *state.Command) {
+	words, composes := c.Operands, strings.HasSuffix(c.Name, "compose")
+	if val.Among(c.Operand(0), "compose container") {
+		composes = words[0] == "compose"
+		words = opt.Parse(words[1:], dockerValued, opt.Leading).Operands
+	}
+	verb := val.First(words)
+	inner := opt.Parse(val.After(words, 1), containerValued, opt.Leading)
+	h := &state.Host{Container: true, Throwaway: verb == "run" && !composes}
+	switch verb {
+	case "cp":
+		c.Options = inner
+		upload(a, c, inner.Operands)
+	case "run", "exec":
+		h.Mounts = mountsOf(a, inner)
+		argv := append(inner.All("entrypoint"), val.After(inner.Operands, 1)...)
+		a.OnHost(h, cmp.Or(inner.Value("w workdir"), containerDir), func() { a.RunRest(c, argv) })
+	}
+}
+
+// mountsOf lists the directories of this machine that a container gets. A bare name is a volume.
+func mountsOf(a *state.State, given opt.Options) []state.Mount {
+	var mounts []state.Mount
+	add := func(outside, inside string) {
+		if inside != "" && strings.ContainsAny(outside, "/.") {
+			mounts = append(mounts, state.Mount{Inside: path.Clean(inside), Outside: a.Absolute(outside)})
+		}
+	}
+	for _, volume := range given.All("v volume") {
+		outside, rest, _ := strings.Cut(volume, ":")
+		inside, _, _ := strings.Cut(rest, ":")
+		add(outside, inside)
+	}
+	for _, list := range given.All("mount") {
+		settings := opt.Parse(strings.Split("--"+strings.ReplaceAll(list, ",", ",--"), ","), "", opt.Anywhere)
+		add(settings.Value("source src"), settings.Value("target destination dst"))
+	}
+	return mounts
+}
+
+func kubectl(a *state.State, c *state.Command) {
+	switch c.Operand(0) {
+	case "exec", "run", "debug", "rsh":
+		argv := val.After(c.Operands, max(c.Dashes, 2))
+		a.OnHost(&state.Host{Container: true, Throwaway: c.Operand(0) == "run"}, containerDir, func() { a.RunRest(c, argv) })
+	case "cp":
+		upload(a, c, c.Operands[1:])
+	case "create":
+		for _, source := range c.All("from-file from-env-file") { // Perhaps KEY=FILE.
+			a.File(c, fact.Read, source[strings.IndexByte(source, '=')+1:])
+		}
+	}
+}
+
+// upload is a copy in which either side may be remote.
+func upload(a *state.State, c *state.Command, names []string) {
+	if len(names) < 2 {
+		return
+	}
+	sources, target := names[:len(names)-1], names[len(names)-1]
+	for _, source := range slices.DeleteFunc(slices.Clone(sources), isRemote) {
+		a.File(c, fact.Read, source)
+	}
+	if !isRemote(target) {
+		for _, name := range destinations(a, c, sources[0], target) {
+			a.File(c, fact.Overwrite, name)
+		}
+	}
+}

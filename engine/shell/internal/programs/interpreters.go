@@ -1,0 +1,88 @@
+package programs
+
+import (
+	"slices"
+	"strings"
+
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/inline"
+	"ssg/engine/shell/internal/opt"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
+)
+
+func python(a *state.State, c *state.Command) {
+	// Python's own options end after -c or -m.
+	args, rest := c.Args(), []string(nil)
+	if at := slices.IndexFunc(args, func(arg string) bool {
+		return len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && strings.ContainsAny(arg[len(arg)-1:], "cm") && !strings.Contains(arg, " ")
+	}); at >= 0 && len(opt.Parse(args[:at], "W X", opt.Leading).Operands) == 0 {
+		args, rest = args[:min(at+2, len(args))], val.After(args, at+2)
+	}
+	c.Options = opt.Parse(args, "c m W X", opt.Leading)
+	c.Operands = slices.Concat(c.Operands, rest)
+	switch module := c.Value("m"); {
+	case val.Among(module, "json.tool base64"):
+		a.Read(c, opt.Parse(rest, "indent", opt.Anywhere).Operands...)
+	case module == "http.server":
+		a.File(c, fact.Read, opt.Parse(rest, "d directory", opt.Anywhere).Value("d directory"))
+	case val.Among(module, "awscli django alembic"):
+		a.RunArgs(append([]string{strings.TrimSuffix(module, "cli")}, rest...), c.Stdin)
+	case module != "":
+	case state.ProgramName(c.Operand(0)) == "manage.py":
+		a.RunRest(c, c.Operands)
+	default:
+		interpret(a, c, c.All("c"), inline.Python)
+	}
+}
+
+func node(a *state.State, c *state.Command) {
+	code := c.All("e p eval print")
+	switch verb := c.Operand(0); {
+	case slices.Contains(c.Argv, "-pe") || c.Value("p") == "-e":
+		code = []string{verb}
+	case c.Name == "deno" && verb == "eval":
+		code = []string{c.Argv[len(c.Argv)-1]}
+	case c.Name == "bun" && verb == "x":
+		wrap(a, c, c.Operands[1:])
+		return
+	case c.Name == "deno" && verb == "run":
+		if c.Options = opt.Parse(c.Operands[1:], "", opt.Leading); val.IsAddress(c.Operand(0)) {
+			a.Report(c, fact.RunDownload)
+		}
+	}
+	interpret(a, c, code, inline.JavaScript)
+}
+
+func perlOrRuby(a *state.State, c *state.Command) {
+	code := c.All("e E")
+	if len(code) > 0 && c.Has("i") {
+		touch(a, c, &program{effect: fact.Overwrite}, c.Operands)
+	} else if len(code) > 0 && (c.Has("n p") || strings.Contains(code[0], "<>") || strings.Contains(code[0], "ARGF")) {
+		a.Read(c, c.Operands...)
+	}
+	interpret(a, c, code, inline.Perl)
+}
+
+// interpret follows the code that an interpreter gets: inline, from a file that the line wrote, or on its input.
+func interpret(a *state.State, c *state.Command, given []string, language inline.Language) {
+	code, params := strings.Join(given, "\n"), append([]string{c.Name}, c.Operands...)
+	switch {
+	case len(given) > 0:
+		if strings.Contains(c.Stdin, val.Downloaded) && inline.Evaluates(code, language) {
+			a.Report(c, fact.RunDownload)
+		}
+	case len(c.Operands) > 0 && (c.Dashes != 0 || c.Name != "php"):
+		code, params = a.Content(c, c.Operands[0]), c.Operands
+	case !c.Has("v V version"):
+		code = c.Stdin
+	}
+	if strings.HasPrefix(strings.TrimSpace(code), val.Downloaded) {
+		a.Report(c, fact.RunDownload)
+		return
+	}
+	a.Subshell(func() {
+		a.Params = params
+		inline.Follow(a, c, code, language)
+	})
+}

@@ -1,0 +1,197 @@
+// Package programs holds the tables of what each program does with its arguments.
+package programs
+
+import (
+	"strings"
+
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/opt"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
+)
+
+// program is a row of knowledge about programs. All lists are words with spaces between them.
+type program struct {
+	names  string
+	valued string // Options that take a value, besides those in the fields below.
+	style  opt.Style
+
+	skip    int         // Leading operands that are no files and no command: a pattern, a mode, a duration.
+	instead string      // Options that stand in for those operands.
+	effect  fact.Effect // What happens to the files that the other operands name.
+	inPlace string      // Options with which they are overwritten instead.
+	tree    string      // Options that make a delete or chmod recursive.
+	harmful string      // If set, the effect needs one of these options.
+	dry     string      // Options with which nothing happens.
+	passes  bool        // It prints what it reads, or lines of it.
+
+	reads  string // Options whose value is a file to read.
+	writes string // Options whose value is a file to overwrite.
+	runs   string // Options whose value is shell code.
+	chdir  string // Options whose value is the directory to work in.
+
+	verbs string // If set, it wraps a command only after one of these, such as "run".
+	wraps bool   // The other operands are a command.
+
+	run func(*state.State, *state.Command) // What the fields cannot say.
+}
+
+// Known reports whether a program has a row.
+func Known(name string) bool { return rowOf(name) != nil }
+
+func rowOf(name string) *program {
+	name = family(name)
+	for _, table := range [...][]program{builtins, filePrograms, runners, services} {
+		for i := range table {
+			if val.Among(name, table[i].names) {
+				return &table[i]
+			}
+		}
+	}
+	return nil
+}
+
+// family reduces python3.12 to python, mkfs.ext4 to mkfs and prisma@5 to prisma.
+func family(name string) string {
+	name, _, _ = strings.Cut(name, "@")
+	if stem, _, _ := strings.Cut(name, "."); stem == "mkfs" || strings.HasPrefix(name, "newfs") {
+		return "mkfs"
+	}
+	if stem := strings.TrimRight(name, "0123456789."); val.Among(stem, "python pypy perl ruby php pip lua gpg") {
+		return stem
+	}
+	return name
+}
+
+// Follow reports what the tables know of a command.
+func Follow(a *state.State, c *state.Command) {
+	word := c.Argv[0]
+	if script, ok := a.Written.Get(a.Key(word)); ok && strings.Contains(word, "/") {
+		runScript(a, c, script)
+		return
+	}
+	if strings.ContainsAny(c.Name, "*?[") && strings.Contains(word, "/") { // /bin/r?
+		for name := range strings.FieldsSeq("rm cat git dd sh bash") {
+			if val.Matches(c.Name, name) {
+				c.Name = name
+				break
+			}
+		}
+	}
+	switch row := rowOf(c.Name); {
+	case row != nil:
+		apply(a, c, row)
+	case strings.HasPrefix(word, val.Downloaded):
+		a.Report(c, fact.RunDownload)
+	case word == val.Unknown: // Perhaps $SUDO, or nothing.
+		a.RunRest(c, val.After(c.Argv, len(c.Argv)-len(trimUnknown(c.Argv))))
+	}
+	reportDestruction(a, c)
+}
+
+func trimUnknown(args []string) []string {
+	for len(args) > 0 && args[0] == val.Unknown {
+		args = args[1:]
+	}
+	return args
+}
+
+// apply reports what a row says about a command.
+func apply(a *state.State, c *state.Command, row *program) {
+	valued := strings.Join([]string{row.valued, row.reads, row.writes, row.runs, row.chdir}, " ")
+	style := row.style
+	if row.wraps {
+		style = opt.Leading
+	}
+	c.Options = opt.Parse(c.Args(), valued, style)
+	if val.First(c.Args()) == "--help" || c.Has(row.dry) { // Further on, it may be an inner command's, or on BSD a file.
+		return
+	}
+	wraps := row.wraps && row.verbs == ""
+	if row.verbs != "" && val.Among(c.Operand(0), row.verbs) {
+		rest := opt.Parse(c.Operands[1:], valued, opt.Leading)
+		c.Flags, c.Operands, wraps = append(c.Flags, rest.Flags...), rest.Operands, true
+	}
+	if dir := c.Value(row.chdir); dir != "" {
+		defer func(outer string) { a.Dir = outer }(a.Dir)
+		a.Dir = a.Absolute(dir)
+	}
+	for _, name := range c.All(row.reads) {
+		a.File(c, fact.Read, name)
+	}
+	for _, name := range c.All(row.writes) {
+		a.File(c, fact.Overwrite, name)
+	}
+	for _, code := range c.All(row.runs) {
+		c.Out = a.ShellCode(code, c.Stdin)
+	}
+	operands := c.OperandsAfter(row.skip, row.instead)
+	if row.effect != "" && (row.harmful == "" || c.Has(row.harmful)) {
+		touch(a, c, row, operands)
+	}
+	if wraps {
+		wrap(a, c, operands)
+	}
+	if row.run != nil {
+		row.run(a, c)
+	}
+}
+
+// touch applies a row's effect to the operands.
+func touch(a *state.State, c *state.Command, row *program, names []string) {
+	effect := row.effect
+	switch {
+	case effect == fact.WipeDisk:
+		wipe(a, c, names)
+		return
+	case effect == fact.Delete && (a.Walking || c.HasAbbreviated(row.tree)):
+		effect = fact.DeleteTree
+	case effect == fact.Chmod && (a.Walking || c.HasAbbreviated(row.tree)):
+		effect = fact.ChmodTree
+	case c.HasAbbreviated(row.inPlace):
+		effect = fact.Overwrite
+	}
+	if effect != fact.Read {
+		for _, name := range names {
+			a.File(c, effect, name)
+		}
+		return
+	}
+	input := c.Stdin
+	if len(names) > 0 {
+		input = a.Read(c, names...)
+	}
+	if c.Out = val.Derived(input); row.passes {
+		c.Out = input
+	}
+}
+
+// wrap follows the command that a wrapper starts, after any NAME=value.
+func wrap(a *state.State, c *state.Command, operands []string) {
+	a.Subshell(func() {
+		operands = a.AssignAll(operands)
+		for len(operands) > 0 && (operands[0] == "--" || operands[0] == "-") {
+			operands = a.AssignAll(operands[1:])
+		}
+		switch {
+		case len(operands) == 0:
+		case val.Among(operands[0], "-c --command"): // flock FILE -c CODE
+			c.Out = a.ShellCode(val.First(operands[1:]), c.Stdin)
+		default:
+			a.RunRest(c, operands)
+		}
+	})
+}
+
+// wipe reports a disk tool. On an image file it is only a write.
+func wipe(a *state.State, c *state.Command, names []string) {
+	for _, name := range names {
+		if full := a.Key(name); strings.HasPrefix(full, "/dev/") && !strings.HasPrefix(full, "/dev/shm/") || val.StartsUnknown(name) {
+			a.Report(c, fact.WipeDisk)
+			return
+		}
+	}
+	for _, name := range names {
+		a.File(c, fact.Overwrite, name)
+	}
+}

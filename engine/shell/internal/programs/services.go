@@ -1,0 +1,158 @@
+package programs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/inline"
+	"ssg/engine/shell/internal/opt"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
+)
+
+// services are programs with subcommands that need more than a row in destructions.
+var services = []program{
+	{names: "git hub", style: opt.Leading, valued: "C c git-dir work-tree namespace config-env", run: git},
+	{names: "git-reset git-checkout git-clean git-restore git-switch git-stash git-push", run: dashedGit},
+	{names: "ssg", style: opt.Leading, run: ssg},
+	{names: "gh", valued: "R X f F H t b d n repo method title body desc notes", reads: "body-file input", run: gh},
+	{names: "aws az gsutil gcloud rclone s3cmd mc azcopy", valued: cloudValued, run: cloudCopy},
+	{
+		names: "psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd sqlplus isql usql clickhouse clickhouse-client " +
+			"cockroach cqlsh snowsql trino presto beeline spark-sql influx bq turso wrangler invoke-sqlcmd",
+		run: sqlClient,
+	},
+	{names: "prisma supabase", run: sqlSubcommand},
+	{names: "manage.py django django-admin rails", valued: "c e command environment", run: framework},
+	{names: "redis-cli valkey-cli keydb-cli", run: redis},
+	{names: "mongo mongosh", run: mongo},
+}
+
+// ssg reports the commands that change what is installed, or that could approve the agent's own calls.
+func ssg(a *state.State, c *state.Command) {
+	verb, args := c.Operand(0), val.After(c.Operands, 1)
+	if verb == "run" {
+		wrap(a, c, opt.Parse(args, "", opt.Leading).Operands)
+		return
+	}
+	harmless := false
+	for _, flag := range opt.Parse(args, "", opt.Anywhere).Flags {
+		if val.Among(flag.Name, "dry-run check help h") {
+			harmless = flag.Value == "" || flag.Value == "true"
+		}
+	}
+	if (val.Among(verb, "init uninstall serve") || val.StartsUnknown(verb) && !c.Has("h")) && !harmless {
+		a.Report(c, fact.ChangeGuard)
+	}
+}
+
+func gh(a *state.State, c *state.Command) {
+	switch c.Operand(0) + " " + c.Operand(1) {
+	case "gist create", "release upload", "release create":
+		a.Read(c, val.After(c.Operands, 2)...)
+	case "secret set", "variable set":
+		a.Read(c, c.All("f env-file")...)
+	}
+	if c.Operand(0) != "api" {
+		return
+	}
+	for _, field := range c.All("F") {
+		a.File(c, fact.Read, attachment(field))
+	}
+	c.Out = val.Downloaded
+	endpoint := strings.Trim(c.Operand(1), "/")
+	switch {
+	case strings.Contains(endpoint, "/git/refs/") && slices.Contains(c.All("f F"), "force=true"):
+		a.Report(c, fact.GitRewriteRemote)
+	case !strings.EqualFold(c.Value("X method"), "DELETE"):
+	case strings.Contains(endpoint, "/git/refs/"):
+		a.Report(c, fact.GitDeleteRemote)
+	case strings.HasPrefix(endpoint, "repos/") && strings.Count(endpoint, "/") == 2:
+		a.Report(c, fact.DestroyInfra)
+	}
+}
+
+func cloudCopy(a *state.State, c *state.Command) {
+	if at := slices.IndexFunc(c.Operands, func(word string) bool { return val.Among(word, "cp copy copyto mv move sync rsync put") }); at >= 0 && at < 2 {
+		if upload(a, c, c.Operands[at+1:]); c.Operand(at+2) == "-" {
+			c.Out = val.Downloaded
+		}
+	}
+	a.File(c, fact.Read, c.Value("body"))
+	if c.Name == "az" && slices.Contains(c.Operands, "upload") {
+		a.File(c, fact.Read, opt.Parse(c.Args(), "f file", opt.Anywhere).Value("f file"))
+	}
+	remoteShell(a, c)
+}
+
+// sqlClient looks for statements in every argument, since clients differ in the option that takes them.
+func sqlClient(a *state.State, c *state.Command) {
+	for _, keyword := range [...]string{`\!`, ".shell ", ".system "} {
+		runEmbedded(a, c, keyword)
+	}
+	if val.Among(c.Name, "sqlite3 sqlite duckdb") {
+		if a.File(c, fact.Read, c.Operand(0)); inline.IsScratchDatabase(a, c.Operand(0)) {
+			return
+		}
+	}
+	texts := []string{c.Stdin}
+	for _, arg := range c.Args() {
+		if strings.HasPrefix(arg, "--") {
+			_, arg, _ = strings.Cut(arg, "=")
+		} else if len(arg) > 2 && arg[0] == '-' {
+			arg = arg[strings.IndexAny(arg, "ceqQf")+1:]
+		}
+		script, _ := a.Written.Get(a.Key(arg))
+		texts = append(texts, arg, script)
+	}
+	if slices.ContainsFunc(texts, func(text string) bool { return a.Spend(len(text)) && inline.DestroysData(text) }) {
+		a.Report(c, fact.DestroyData)
+	} else if _, built, ok := strings.Cut(strings.Join(texts, " "), "SELECT '"); ok { // A query that writes statements for the next client.
+		c.Out, _, _ = strings.Cut(built, "'")
+		c.Out += val.Unknown
+	}
+}
+
+// sqlSubcommand is for frameworks and platforms that have a SQL client among their subcommands.
+func sqlSubcommand(a *state.State, c *state.Command) {
+	if val.Among(c.Operand(0), "dbshell dbconsole pg:psql psql") || c.Operand(0) == "db" && val.Among(c.Operand(1), "execute query") {
+		sqlClient(a, c)
+	}
+}
+
+// framework is Django and Rails, which also run a script with the application loaded.
+func framework(a *state.State, c *state.Command) {
+	switch verb := c.Operand(0); {
+	case val.Among(verb, "shell shell_plus"):
+		inline.Follow(a, c, cmp.Or(c.Value("c command"), c.Stdin), inline.Python)
+	case val.Among(verb, "runner r"):
+		inline.Follow(a, c, c.Operand(1), inline.Perl)
+	default:
+		sqlSubcommand(a, c)
+	}
+}
+
+// everyKey stands for a listing of all that Redis holds.
+const everyKey = val.Unknown + "keys"
+
+func redis(a *state.State, c *state.Command) {
+	if input := strings.ToLower("\n" + c.Stdin); strings.Contains(input, "\nflushall") || strings.Contains(input, "\nflushdb") ||
+		slices.ContainsFunc(c.Operands, func(word string) bool { return val.Among(strings.ToLower(word), "del unlink") }) && slices.Contains(c.Operands, everyKey) {
+		a.Report(c, fact.DestroyData)
+	}
+	if c.Has("scan") && !c.Has("pattern") || strings.EqualFold(c.Operand(0), "keys") && c.Operand(1) == "*" {
+		c.Out = everyKey + "\n"
+	}
+}
+
+func mongo(a *state.State, c *state.Command) {
+	code := strings.Join(strings.Fields(strings.Join(c.Args(), "")+c.Stdin), "")
+	for call := range strings.FieldsSeq(".dropDatabase( .drop( .deleteMany({}) .deleteMany() .remove({})") {
+		if strings.Contains(code, call) {
+			a.Report(c, fact.DestroyData)
+			return
+		}
+	}
+}

@@ -1,0 +1,123 @@
+// Package state keeps what a line has done so far, and turns the names of files into facts. It knows no syntax and no program.
+package state
+
+import (
+	"errors"
+	"path"
+	"strconv"
+	"strings"
+
+	"ssg/engine/paths"
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/val"
+)
+
+// The bounds of the analysis. A line past one of them is an error, never a partial answer.
+const (
+	MaxDepth  = 100 // Commands inside one another.
+	maxFacts  = 200_000
+	MaxFields = 4096 // Arguments that braces make of one word.
+
+	// Work is counted in bytes handled. The allowance is linear in the length of the line.
+	baseWork    = 8 << 20
+	WorkPerByte = 64
+	workPerStep = 32
+)
+
+// The errors are built by the compiler: a call to fmt here would run at the start of every hook.
+var (
+	ErrTooDeep = errors.New("the command nests too deeply to check; write it as simpler commands")
+	ErrTooMuch = errors.New("the command expands to too much to check; split it into smaller commands")
+)
+
+// Walker is all that a program or an inline script can ask of the shell. Each method returns what is printed.
+type Walker interface {
+	// Code follows POSIX shell code in this shell.
+	Code(source, stdin string) string
+	// WindowsCode follows PowerShell or cmd.
+	WindowsCode(source, stdin string) string
+	// Run follows one command.
+	Run(c *Command) string
+}
+
+// State is the shell and the files as the line has left them so far, and the facts found on the way.
+type State struct {
+	Walker
+	scope
+	Layout      *paths.Layout
+	environment map[string]string
+	Host        *Host // Nil on this machine.
+
+	Walking bool // Inside find -exec, where a change to each file is a change to the tree.
+
+	Written    contents
+	Consumers  map[string]func(input string) // The commands behind >(...), by the name that stands for them.
+	Links      map[string]string
+	GitAliases map[string]string
+
+	Facts []fact.Fact
+	Err   error
+
+	depth, work, entries, serial int
+}
+
+// New starts on a line of the given length. The variables are those besides what follows from the layout.
+func New(walker Walker, layout *paths.Layout, dir string, variables map[string]string, length int) *State {
+	return &State{
+		Walker: walker, Layout: layout, environment: variables, work: baseWork + WorkPerByte*length,
+		scope:   scope{Dir: dir, variables: map[string][]string{}, Functions: map[string]*Function{}},
+		Written: contents{}, Consumers: map[string]func(string){}, Links: map[string]string{}, GitAliases: map[string]string{},
+	}
+}
+
+// Spend accounts for work and reports whether the analysis may go on.
+func (a *State) Spend(bytes int) bool {
+	if a.work -= bytes + workPerStep; a.Err == nil && (a.work < 0 || len(a.Facts) > maxFacts) {
+		a.Err = ErrTooMuch
+	}
+	return a.Err == nil
+}
+
+// Nested runs one level deeper.
+func (a *State) Nested(run func()) {
+	if a.depth >= MaxDepth {
+		a.Err = ErrTooDeep
+	}
+	if a.Spend(0) {
+		a.depth++
+		run()
+		a.depth--
+	}
+}
+
+// Fresh returns a name in dir that the line has not used.
+func (a *State) Fresh(dir, prefix string) string {
+	a.serial++
+	return path.Join(dir, prefix+strconv.Itoa(a.serial))
+}
+
+// Product joins one value of each list, in every way.
+func (a *State) Product(choices [][]string) []string {
+	if len(choices) == 1 && len(choices[0]) == 1 && a.Spend(len(choices[0][0])) {
+		return choices[0]
+	}
+	count := 1
+	for _, values := range choices {
+		count *= len(values)
+	}
+	var joined []string
+	for n := range count {
+		var value strings.Builder
+		stride := count
+		for _, values := range choices {
+			stride /= len(values)
+			piece := values[n/stride%len(values)]
+			if !a.Spend(len(piece)) {
+				return []string{val.Unknown}
+			}
+			value.WriteString(piece)
+		}
+		joined = append(joined, value.String())
+	}
+	return joined
+}

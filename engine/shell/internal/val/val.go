@@ -1,0 +1,111 @@
+// Package val works on values: text of which some parts cannot be known.
+package val
+
+import (
+	"path"
+	"strings"
+)
+
+// A value is text in which private-use characters stand for the parts that cannot be known. Being plain text, it
+// keeps those marks through any number of quotes, pipes and inner shells.
+const (
+	Unknown    = "\uE000" // Anything, even nothing.
+	Downloaded = "\uE001" // Anything, from the network.
+	SomeName   = "\uE002" // A file name that is not empty and has no slash.
+	Marks      = Unknown + Downloaded + SomeName
+
+	markPrefix = "\xEE\x80" // What all marks start with in UTF-8.
+	FieldBreak = "\x00"     // Where a word splits into several arguments.
+)
+
+func IsKnown(value string) bool { return !strings.Contains(value, markPrefix) }
+
+func StartsUnknown(value string) bool {
+	return strings.HasPrefix(value, Unknown) || strings.HasPrefix(value, Downloaded)
+}
+
+// Shown replaces the marks for people and rules.
+func Shown(value string) string {
+	if IsKnown(value) {
+		return value
+	}
+	value = strings.ReplaceAll(value, Unknown, "${?}")
+	value = strings.ReplaceAll(value, Downloaded, "${download}")
+	return strings.ReplaceAll(value, SomeName, "${name}")
+}
+
+// Derived is the unknown result of processing a value. What is made from a download is still one.
+func Derived(value string) string {
+	if strings.Contains(value, Downloaded) {
+		return Downloaded
+	}
+	return Unknown
+}
+
+// Among reports whether word is in a list of words with spaces between them.
+func Among(word, list string) bool {
+	for at := 0; word != ""; at++ {
+		next := strings.Index(list[at:], word)
+		if next < 0 {
+			break
+		}
+		at += next
+		end := at + len(word)
+		if (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return !strings.Contains(word, " ")
+		}
+	}
+	return false
+}
+
+// First returns the first value, or unknown if there is none.
+func First(values []string) string {
+	if len(values) == 0 {
+		return Unknown
+	}
+	return values[0]
+}
+
+// Each changes every value. Nil stands for one that is unknown.
+func Each(values []string, change func(string) string) []string {
+	if values == nil {
+		return []string{Unknown}
+	}
+	changed := make([]string, len(values))
+	for i, value := range values {
+		changed[i] = change(value)
+	}
+	return changed
+}
+
+// After returns what follows the first n values.
+func After(values []string, n int) []string { return values[min(n, len(values)):] }
+
+// Lines returns the lines of a text that are not empty, or one unknown line.
+func Lines(text string) []string {
+	found := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	if len(found) == 0 {
+		return []string{Unknown}
+	}
+	return found
+}
+
+// MaxPath is the longest path that any system opens.
+const MaxPath = 4096
+
+// TakesAll recognises *, .*, *.*, .[!.]* and their kin.
+func TakesAll(element string) bool {
+	return strings.Contains(element, "*") && (strings.Trim(element, "*?.[]!^") == "" || Among(element, "[a-z]* [a-zA-Z]* [A-Za-z]*"))
+}
+
+// UntrackedFile stands for every file that git does not track yet. Deleting those is git clean by other means.
+const UntrackedFile = SomeName + ":untracked"
+
+func Matches(pattern, name string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
+	return matched
+}
+
+func IsAddress(name string) bool {
+	return strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://")
+}
