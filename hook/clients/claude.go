@@ -23,7 +23,7 @@ var claudeTools = []Tool{
 	{Name: "MultiEdit", Target: rules.Edit, Fields: []Field{{path, "file_path"}, {content, "edits[].new_string"}}},
 	{Name: "NotebookEdit", Target: rules.Edit, Fields: []Field{{path, "notebook_path"}, {content, "new_source"}}},
 	{Name: "Glob", Target: rules.Search, Fields: []Field{{path, "path"}, {command, "pattern"}}},
-	{Name: "Grep", Target: rules.Search, Fields: []Field{{path, "path"}, {command, "pattern"}}},
+	{Name: "Grep", Target: rules.Search, Fields: []Field{{path, "path"}, {command, "pattern"}}, greps: true, mode: "output_mode"},
 	{Name: "WebFetch", Target: rules.Network, Fields: []Field{{path, "url"}}},
 	{Name: "WebSearch", Target: rules.Network, Fields: []Field{{command, "query"}}},
 	{Name: "ReadMcpResourceTool", Target: rules.Network, Fields: []Field{{path, "uri"}}},

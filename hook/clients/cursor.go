@@ -23,7 +23,7 @@ var cursorTools = []Tool{
 	{Name: "StrReplace", Target: rules.Edit, Fields: []Field{{path, "file_path"}, {path, "path"}, {content, "new_string"}}},
 	{Name: "Delete", Target: rules.Edit, Fields: []Field{{path, "file_path"}, {path, "path"}},
 		Note: "deletes its path", finish: deletesPath},
-	{Name: "Grep", Target: rules.Search, Fields: []Field{{path, "file_path"}, {path, "path"}, {command, "pattern"}}},
+	{Name: "Grep", Target: rules.Search, Fields: []Field{{path, "file_path"}, {path, "path"}, {command, "pattern"}}, greps: true, mode: "output_mode"},
 	{Name: "WebFetch", Target: rules.Network, Fields: []Field{{path, "url"}}},
 	{Name: "WebSearch", Target: rules.Network, Fields: []Field{{command, "search_term"}, {command, "query"}}},
 	{Name: "Task", Target: rules.Agent, Fields: []Field{{command, "prompt"}}},

@@ -19,7 +19,7 @@ var openCodeTools = []Tool{
 	{Name: "patch", Target: rules.Edit, Note: patchNote, finish: applyPatch},
 	{Name: "list", Target: rules.Search, Fields: []Field{{path, "path"}}},
 	{Name: "glob", Target: rules.Search, Fields: []Field{{path, "path"}, {command, "pattern"}}},
-	{Name: "grep", Target: rules.Search, Fields: []Field{{path, "path"}, {command, "pattern"}}},
+	{Name: "grep", Target: rules.Search, Fields: []Field{{path, "path"}, {command, "pattern"}}, greps: true},
 	{Name: "webfetch", Target: rules.Network, Fields: []Field{{path, "url"}}},
 	{Name: "websearch", Target: rules.Network, Fields: []Field{{command, "query"}}},
 	{Name: "task", Target: rules.Agent, Fields: []Field{{command, "prompt"}}},

@@ -20,7 +20,7 @@ var piTools = []Tool{
 	{Name: "edit", Target: rules.Edit, Fields: []Field{{path, "path"}, {content, "edits[].newText"}, {content, "newText"}}, finish: piPath},
 	{Name: "ls", Target: rules.Search, Fields: []Field{{path, "path"}}, finish: piPath},
 	{Name: "find", Target: rules.Search, Fields: []Field{{path, "path"}, {command, "pattern"}}, finish: piPath},
-	{Name: "grep", Target: rules.Search, Fields: []Field{{path, "path"}, {command, "pattern"}}, finish: piPath},
+	{Name: "grep", Target: rules.Search, Fields: []Field{{path, "path"}, {command, "pattern"}}, finish: piPath, greps: true},
 }
 
 // piPath drops the @ of a file mention, as Pi does before it opens a path.

@@ -27,7 +27,10 @@ type Tool struct {
 	Dir    string // The argument that holds the tool's working directory.
 	Note   string // What the fields do not tell.
 
-	optional bool // A call without a command or path is in order.
+	optional bool   // A call without a command or path is in order.
+	greps    bool   // A search that shows what files hold. Any other only lists names.
+	mode     string // The argument that can make such a search list or count instead.
+	appends  string // The argument that makes a write keep what the file holds.
 	// finish does what a table cannot say, after the fields are mapped.
 	finish func(args Payload, call *engine.Call)
 }
@@ -156,6 +159,10 @@ func (t Tool) apply(call *engine.Call, lenient bool) error {
 	if t.Dir != "" {
 		call.Dir = args.Text(t.Dir)
 	}
+	call.Appends = t.appends != "" && args.value(t.appends) == true
+	if t.Target == rules.Search {
+		t.describeSearch(args, call)
+	}
 	if t.finish != nil {
 		t.finish(args, call)
 	}
@@ -163,6 +170,26 @@ func (t Tool) apply(call *engine.Call, lenient bool) error {
 		return fmt.Errorf("the %s argument %w", t.Name, err)
 	}
 	return t.checkComplete(call)
+}
+
+// describeSearch says what a search shows, and to which files it is limited. Clients rename that argument
+// between versions, so every spelling is read.
+func (t Tool) describeSearch(args Payload, call *engine.Call) {
+	mode := args.label(t.mode)
+	call.Lists = !t.greps || t.mode != "" && (mode == "files_with_matches" || mode == "count")
+	for _, key := range []string{"glob", "include", "include_pattern", "Includes"} {
+		values, isList := args.value(key).([]any)
+		if !isList {
+			values = []any{args.value(key)}
+		}
+		for _, value := range values {
+			list, _ := value.(string)
+			if !strings.Contains(list, "{") { // One value may list several globs.
+				list = strings.ReplaceAll(list, ",", " ")
+			}
+			call.Globs = append(call.Globs, strings.Fields(list)...)
+		}
+	}
 }
 
 func (t Tool) set(call *engine.Call, field string, values []string) {
