@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -17,11 +18,66 @@ func matchGlob(glob, text string, isFile bool) (bool, error) {
 	if text == "" { // A missing path is no file, so not even * matches it.
 		return glob == "", nil
 	}
-	if !mayMatch(glob, text) {
-		return false, nil
+	if isFile && (strings.HasPrefix(glob, "./") || strings.HasSuffix(glob, "/")) && matchWhole(asMeant(glob, text), text) {
+		return true, nil
 	}
-	return doublestar.MatchUnvalidated(glob, text) ||
-		isFile && !strings.Contains(glob, "/") && doublestar.MatchUnvalidated(glob, path.Base(text)), nil
+	return matchWhole(glob, text) || isFile && !strings.Contains(glob, "/") && matchWhole(glob, path.Base(text)), nil
+}
+
+func matchWhole(glob, text string) bool {
+	return mayMatch(glob, text) && doublestar.MatchUnvalidated(glob, text)
+}
+
+// asMeant spells ./secret/* and prod/ so that they match a cleaned path.
+func asMeant(glob, text string) string {
+	glob, fromRoot := strings.CutPrefix(glob, "./")
+	// Else ./** would leave the project, and prod/ would cover all of a project that lies under /srv/prod.
+	inProject := !strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "~") && !strings.Contains(text, ":/") &&
+		!strings.Contains("/"+text+"/", "/../")
+	switch {
+	case fromRoot && !inProject:
+		return ""
+	case !namesDirectory(glob):
+		return glob
+	case inProject && !fromRoot && strings.Count(glob, "/") == 1: // Like a base name, it counts at any depth.
+		return "**/" + glob + "**"
+	default:
+		return glob + "**"
+	}
+}
+
+// namesDirectory holds for prod/, but not for a URL, nor for / or ~/, which would come to cover everything.
+func namesDirectory(glob string) bool {
+	return strings.HasSuffix(glob, "/") && strings.Trim(glob, "/~.*") != "" && !strings.Contains(glob, "://")
+}
+
+// globLiterals lists what every match of a glob holds. It may list too little.
+func globLiterals(glob string) (needs []literals) {
+	parts := func(glob string) []string {
+		return slices.DeleteFunc(strings.FieldsFunc(glob, func(r rune) bool { return r == '*' || r == '?' || r == '/' }),
+			func(part string) bool { return part == "." })
+	}
+	glob = bracesForBars(glob)
+	if end := strings.IndexAny(glob, "[\\\uFFFD"); end >= 0 {
+		glob = glob[:end]
+	}
+	for {
+		plain, rest, _ := strings.Cut(glob, "{")
+		for _, part := range parts(plain) {
+			needs = append(needs, literals{{text: part}})
+		}
+		inside, rest, closed := strings.Cut(rest, "}")
+		if !closed || strings.Contains(inside, "{") {
+			return needs
+		}
+		var choice literals
+		for alternative := range strings.SplitSeq(inside, ",") {
+			choice = append(choice, literal{text: slices.MaxFunc(append(parts(alternative), ""), func(a, b string) int { return len(a) - len(b) })})
+		}
+		if glob = rest; choice.shortest() > 0 {
+			needs = append(needs, choice)
+		}
+	}
 }
 
 // mayMatch is a quick look at the literal parts of a glob. Most globs fail on most paths, and doublestar would

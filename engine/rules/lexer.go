@@ -3,7 +3,6 @@ package rules
 import (
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -37,6 +36,9 @@ func (t *token) String() string {
 	case quoted, unclosed:
 		return "a string"
 	default:
+		if strings.ContainsAny(t.text, curlyQuotes) {
+			return "the curly quote " + t.text
+		}
 		const longest = 40
 		return strconv.Quote(t.text[:min(len(t.text), longest)])
 	}
@@ -94,9 +96,9 @@ func (l *lexer) skipBlanks() {
 		case c < utf8.RuneSelf:
 			return
 		default:
-			// Rules pasted from a web page bring no-break spaces, and joined files a byte order mark.
+			// Rules pasted from a web page bring no-break and zero-width spaces, and joined files a byte order mark.
 			r, size := utf8.DecodeRuneInString(l.source[l.offset:])
-			if !unicode.IsSpace(r) && r != '\uFEFF' {
+			if !isInvisible(r) {
 				return
 			}
 			l.offset += size

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // Vocabulary lists the values that the analysis gives to the effect and place fields.
@@ -67,25 +66,18 @@ func (r *Rule) idleTests(known Vocabulary) Problems {
 	var problems Problems
 	for t := range r.condition.tests() {
 		values := map[field][]string{effectField: known.Effects, placeField: known.Places}[t.field]
-		switch {
+		switch slip := t.valueSlip(); {
+		case slip != "":
+			problems = append(problems, Warnf(t.at, "%s", slip))
 		case len(values) > 0 && t.value != "" && !slices.ContainsFunc(values, t.findsText):
 			problems = append(problems, Warnf(t.at, "no %s fits %s; there are %s",
 				fieldNames[t.field], Quote(t.value), strings.Join(values, ", ")))
 		case t.field == contentField && r.Target != Any && !Write.Covers(r.Target):
 			problems = append(problems, Warnf(t.at, "only write and edit actions have content, and this rule is about %s", r.Target))
-		case !utf8.ValidString(t.value):
-			problems = append(problems, Warnf(t.at, "this value is not UTF-8, so it will not match as it reads; save the file as UTF-8"))
-		case strings.ContainsFunc(t.value, isLooseAccent):
-			problems = append(problems, Warnf(t.at, "this value has an accent as a character of its own, so it does not match the usual spelling; type it anew"))
-		case t.operator == glob && (strings.HasPrefix(t.value, "!") || strings.Contains(t.value, "!(")):
-			problems = append(problems, Warnf(t.at, "! in a glob is a plain character; write NOT GLOB"))
 		}
 	}
 	return problems
 }
-
-// isLooseAccent finds the decomposed form, which comes from copying a file name on macOS.
-func isLooseAccent(r rune) bool { return r >= 0x300 && r <= 0x36f }
 
 func (t *test) findsText(text string) bool {
 	found, _ := t.finds(&subject{text: text}, false) // A broken pattern finds nothing, and is reported apart.

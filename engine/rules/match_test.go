@@ -108,7 +108,7 @@ func TestPatternFailsOnlyWhenReached(t *testing.T) {
 func TestRunawayPatternTimesOut(t *testing.T) {
 	t.Parallel()
 	secret := strings.Repeat("a", 64)
-	_, err := new(Matcher).Matches(ruleIf(t, `command REGEX "^(?=a)(a+)+$"`), &Action{Command: secret + "!"})
+	_, err := new(Matcher).Matches(ruleIf(t, `command REGEX "^(a+)+\1$"`), &Action{Command: secret + "!"})
 	if err == nil || !strings.Contains(err.Error(), "no answer within") || strings.Contains(err.Error(), secret) {
 		t.Errorf("got %v", err)
 	}
@@ -141,7 +141,7 @@ func sameAsPlain(t rapid.TB, source string, texts ...string) {
 	fast := newPattern(source)
 	plain, err := regexp.Compile(source)
 	if err != nil {
-		if len(fast.needs) > 0 {
+		if len(fast.needs) > 0 && compileLookaround(source) == nil {
 			t.Fatalf("%q needs %v, but: %v", source, fast.needs, err)
 		}
 		return

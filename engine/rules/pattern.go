@@ -9,7 +9,7 @@ import (
 	"github.com/dlclark/regexp2"
 )
 
-// backtrackLimit bounds a pattern that RE2 refuses. RE2 itself takes linear time and needs no limit.
+// backtrackLimit bounds a pattern with a backreference. The others take linear time and need no limit.
 const backtrackLimit = 2 * time.Second
 
 // pattern is a regular expression that is compiled only when a text holds the literals that every match needs.
@@ -18,8 +18,8 @@ type pattern struct {
 	needs  []literals
 
 	compiled     sync.Once
-	linear       *regexp.Regexp
-	backtracking *regexp2.Regexp // Set only where RE2 refuses.
+	linear       interface{ MatchString(string) bool } // RE2, or else the automaton for lookaround.
+	backtracking *regexp2.Regexp                       // Set only where neither will do.
 	err          error
 }
 
@@ -29,17 +29,24 @@ func newPattern(source string) *pattern {
 
 func (p *pattern) compile() error {
 	p.compiled.Do(func() {
-		var err error
-		if p.linear, err = regexp.Compile(p.source); err == nil {
-			return
+		if plain, err := regexp.Compile(p.source); err == nil {
+			p.linear = plain
+		} else if looking := compileLookaround(p.source); looking != nil {
+			p.linear = looking
+		} else {
+			p.backtracking, p.err = compileBacktracking(p.source)
 		}
-		if p.backtracking, err = regexp2.Compile(p.source, regexp2.ECMAScript); err != nil {
-			p.err = fmt.Errorf("the pattern does not compile: %w", err)
-			return
-		}
-		p.backtracking.MatchTimeout = backtrackLimit
 	})
 	return p.err
+}
+
+func compileBacktracking(source string) (*regexp2.Regexp, error) {
+	compiled, err := regexp2.Compile(source, regexp2.ECMAScript)
+	if err != nil {
+		return nil, fmt.Errorf("the pattern does not compile: %w", err)
+	}
+	compiled.MatchTimeout = backtrackLimit
+	return compiled, nil
 }
 
 func (p *pattern) finds(text *subject, byLine bool) (bool, error) {
@@ -78,10 +85,14 @@ func (p *pattern) replace(text, replacement string) (string, error) {
 	if err := p.compile(); err != nil {
 		return "", err
 	}
-	if p.backtracking == nil {
-		return p.linear.ReplaceAllString(text, replacement), nil
+	if plain, ok := p.linear.(*regexp.Regexp); ok {
+		return plain.ReplaceAllString(text, replacement), nil
 	}
-	replaced, err := p.backtracking.Replace(text, replacement, -1, -1)
+	backtracking, err := compileBacktracking(p.source) // The automaton does not know where a match or a group lies.
+	if err != nil {
+		return "", err
+	}
+	replaced, err := backtracking.Replace(text, replacement, -1, -1)
 	if err != nil {
 		return "", timedOut()
 	}
@@ -90,5 +101,5 @@ func (p *pattern) replace(text, replacement string) (string, error) {
 
 // timedOut stands in for regexp2's own error, which quotes the whole text and so might quote a secret.
 func timedOut() error {
-	return fmt.Errorf("the pattern gave no answer within %s; write it without lookaround or backreferences", backtrackLimit)
+	return fmt.Errorf("the pattern gave no answer within %s; write it without backreferences or lookaround", backtrackLimit)
 }

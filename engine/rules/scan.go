@@ -8,8 +8,8 @@ import (
 )
 
 // requiredLiterals lists what a text must hold for a pattern to have any chance. It may list too little, never too
-// much. It knows only the everyday part of RE2's syntax and lists nothing for a pattern that goes beyond it, so a
-// pattern that it lists anything for is sure to compile. It is many times faster than regexp/syntax.
+// much. It knows only the everyday part of RE2's syntax, with lookaround, and lists nothing for a pattern that goes
+// beyond it. So a pattern that it lists anything for is sure to compile, and to take linear time. It is many times faster than regexp/syntax.
 func requiredLiterals(source string) []literals {
 	const longest = 2000 // Far below RE2's limit on size, whatever the repeat counts.
 	if len(source) > longest || !utf8.ValidString(source) {
@@ -102,9 +102,12 @@ func (s *scanner) atom(depth int) (char byte, inner []literals) {
 	case '\\':
 		return s.escape("dDsSwWbBAz"), nil
 	case '(':
-		s.accept("?:")
+		negated := s.accept("?!") || s.accept("?<!")
+		_ = negated || s.accept("?:") || s.accept("?=") || s.accept("?<=")
 		s.unsure = s.unsure || depth == deepest
-		inner = s.alternation(depth + 1)
+		if inner = s.alternation(depth + 1); negated {
+			inner = nil
+		}
 		s.unsure = !s.accept(")") || s.unsure
 	case '[':
 		s.class()
