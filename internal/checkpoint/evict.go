@@ -1,0 +1,325 @@
+package checkpoint
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// worth orders what the store holds: the least goes first. An object has the highest worth of all its uses.
+type worth int
+
+const (
+	garbage    worth = iota
+	superseded       // An earlier version of a file.
+	live             // A copy of a file that is still there. Without it, the project's next checkpoint is a first one.
+	lastCopy         // Of a deleted file.
+	inUse            // By an undo, or by a call that is running.
+)
+
+// running is how long a call without a second hook counts as still running.
+const running = time.Hour
+
+type use struct {
+	worth worth
+	time  time.Time
+}
+
+func (u use) compare(other use) int {
+	return cmp.Or(cmp.Compare(u.worth, other.worth), u.time.Compare(other.time))
+}
+
+type object struct {
+	name string
+	size int64
+	use
+	deletedIn []string  // The projects in which it is a last copy.
+	manifests []Project // Those that count on it.
+}
+
+// inventory is every object with its worth. It is made under the exclusive lock.
+type inventory map[string]*object
+
+func (inv inventory) claim(file State, u use) *object {
+	o := inv[file.Hash]
+	if o == nil {
+		return &object{}
+	}
+	if u.compare(o.use) > 0 {
+		o.use = u
+	}
+	return o
+}
+
+func (s Store) inventory(current string) (inventory, error) {
+	entries, err := os.ReadDir(s.path("objects"))
+	if err != nil {
+		return nil, err
+	}
+	pins := map[string]bool{}
+	if info, err := os.Stat(s.path("pins")); err == nil && time.Since(info.ModTime()) < s.MaxAge {
+		data, err := os.ReadFile(s.path("pins"))
+		if err != nil {
+			return nil, err
+		}
+		for pin := range strings.FieldsSeq(string(data)) {
+			pins[pin] = true
+		}
+	}
+	inv := inventory{}
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil {
+			continue
+		}
+		o := &object{name: entry.Name(), size: onDisk(info.Size())}
+		if kind, _, _ := strings.Cut(o.name, "-"); (kind == "part" || kind == "sum") && time.Since(info.ModTime()) < 24*time.Hour {
+			o.use = use{superseded, info.ModTime()}
+		} else if pins[o.name[:min(len(o.name), pinLength)]] {
+			o.worth = inUse
+		}
+		inv[o.name] = o
+	}
+	for _, project := range s.Projects() {
+		if err := inv.addProject(project, project.dir == current); err != nil {
+			return nil, err
+		}
+	}
+	return inv, nil
+}
+
+func (inv inventory) addProject(p Project, current bool) error {
+	records, err := p.Records()
+	if err != nil {
+		return err
+	}
+	type deletion struct {
+		file State
+		time time.Time
+	}
+	deleted := map[Name]deletion{}
+	open := map[string]*Record{}
+	var latest *Record
+	unwalked := false // Whether a call that may change anything has begun since the last walk.
+	for i, record := range records {
+		changes := record.Changed
+		watched := unwalked // What changed while no call ran is the user's own doing, and no undo needs it.
+		for _, call := range open {
+			watched = watched || call.Tree && record.Time.Sub(call.Time) < 24*time.Hour
+		}
+		if watched {
+			changes = slices.Concat(changes, record.Found)
+		}
+		for _, change := range changes {
+			inv.claim(change.Before, use{superseded, record.Time})
+			if change.Before.Kind == File && change.After.Kind != File {
+				deleted[change.Path] = deletion{change.Before, record.Time}
+			}
+		}
+		unwalked = unwalked && !record.Tree
+		switch record.Event {
+		case Before:
+			latest, open[record.ID], unwalked = &records[i], &records[i], unwalked || record.Tree
+		case After:
+			delete(open, record.ID)
+		}
+	}
+	for _, gone := range deleted {
+		o := inv.claim(gone.file, use{lastCopy, gone.time})
+		o.deletedIn = append(o.deletedIn, p.dir)
+	}
+	tree := use{worth: live}
+	for _, call := range open {
+		held := use{superseded, call.Time}
+		if call == latest { // Nobody has looked at what it did.
+			if held.worth = lastCopy; time.Since(call.Time) < running {
+				held.worth = inUse
+			}
+		}
+		for _, file := range call.Files {
+			inv.claim(file.State, held)
+		}
+		if call.Tree && unwalked {
+			tree.worth = max(tree.worth, lastCopy, held.worth)
+		}
+	}
+	if latest != nil {
+		tree.time = latest.Time
+	}
+	if current {
+		tree.worth = inUse
+	}
+	for key, data := range p.readManifest().listings {
+		if strings.HasPrefix(key, refsKey) {
+			continue
+		}
+		for _, file := range decodeListing(data).entries {
+			if file.Why == "" && file.Blob == "" {
+				if o := inv.claim(file.State, tree); len(o.manifests) == 0 || o.manifests[len(o.manifests)-1].dir != p.dir {
+					o.manifests = append(o.manifests, p)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// evict drops what has expired, and then makes room for files of the current project, as far as that can be done.
+func (s Store) evict(ctx context.Context, current string, wanted []job) error {
+	leave, err := s.enter(ctx, exclusive)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	return s.sweep(current, wanted)
+}
+
+func (s Store) sweep(current string, wanted []job) error {
+	// The time comes first, so that a sweep that cannot finish is not tried again by every call.
+	if err := s.account(func(u *usage) { u.tidied = time.Now().Unix() }); err != nil {
+		return err
+	}
+	for _, project := range s.Projects() {
+		if project.dir != current && project.isIdle() {
+			if err := os.RemoveAll(project.dir); err != nil {
+				return err
+			}
+		}
+	}
+	inv, err := s.inventory(current)
+	if err != nil {
+		return err
+	}
+	objects := make([]*object, 0, len(inv))
+	for _, o := range inv {
+		objects = append(objects, o)
+	}
+	slices.SortFunc(objects, func(a, b *object) int { return a.compare(b.use) })
+	used := s.measure()
+	for _, o := range s.choose(objects, used, current, wanted) {
+		for _, project := range o.manifests { // First, so that no manifest says "saved" of what is gone.
+			if err := os.Remove(project.file("manifest")); err != nil && !isMissing(err) {
+				return err
+			}
+		}
+		if err := os.RemoveAll(s.Object(o.name)); err != nil {
+			return err
+		}
+		used -= o.size
+	}
+	projects := s.Projects()
+	for _, project := range projects {
+		err = errors.Join(err, project.trimLog(len(projects), s.MaxBytes-used))
+	}
+	return errors.Join(err, s.account(func(u *usage) { u.bytes = s.measure() }))
+}
+
+// choose picks what goes, from objects in the order of their worth. Nothing goes for a file that would not fit
+// anyway, and only a file that a call names can push out the last copy of another project's.
+func (s Store) choose(objects []*object, used int64, current string, wanted []job) (chosen []*object) {
+	mayGo := func(o *object, named bool) bool {
+		return o.worth < lastCopy || o.worth == lastCopy &&
+			(named || len(o.deletedIn) > 0 && !slices.ContainsFunc(o.deletedIn, func(dir string) bool { return dir != current }))
+	}
+	ceiling := used + s.spare(forTree)
+	gone := map[*object]bool{}
+	shrink := func(target int64, may func(*object) bool) {
+		for _, o := range objects {
+			if (used > target || o.worth == garbage) && !gone[o] && may(o) {
+				chosen, used, gone[o] = append(chosen, o), used-o.size, true
+			}
+		}
+	}
+	slices.SortFunc(wanted, func(a, b job) int { return cmp.Compare(a.state.Size, b.state.Size) })
+	shrink(s.limit(forNamed), func(o *object) bool { return mayGo(o, true) })
+	for _, named := range []bool{true, false} {
+		limit, fixed, need := min(s.limit(forTree), ceiling), used, int64(0)
+		if named {
+			limit = min(s.limit(forNamed), ceiling)
+		}
+		for _, o := range objects {
+			if !gone[o] && mayGo(o, named) {
+				fixed -= o.size
+			}
+		}
+		for _, j := range wanted {
+			// The blocks beside its content are for its notes and its record.
+			if size := onDisk(j.state.Size); j.named == named && fixed+need+size+4*blockSize <= limit {
+				need += size
+			}
+		}
+		if need > 0 {
+			shrink(limit-need-4*blockSize, func(o *object) bool { return mayGo(o, named) })
+			// Some more, or a full store would be swept before every call.
+			shrink(limit-need-s.MaxBytes/16, func(o *object) bool { return o.worth == superseded && time.Since(o.time) > running })
+			used += need
+		}
+	}
+	return chosen
+}
+
+// isIdle reports whether all of a project's checkpoints have expired.
+func (p Project) isIdle() bool {
+	info, err := os.Stat(p.file("log.jsonl"))
+	return isMissing(err) || err == nil && time.Since(info.ModTime()) > p.MaxAge
+}
+
+// trimLog drops the records that have expired, and the oldest ones of a log that has outgrown its part of the store.
+func (p Project) trimLog(projects int, free int64) error {
+	data, err := os.ReadFile(p.file("log.jsonl"))
+	if err != nil {
+		return nil
+	}
+	most, kept := max(p.MaxBytes/4/int64(projects), p.MaxBytes/16), data
+	if int64(len(data)) > most {
+		most = min(most/2, free-2*blockSize)
+	}
+	for line := range bytes.Lines(data) {
+		var record struct{ Time time.Time }
+		if int64(len(kept)) <= most && json.Unmarshal(line, &record) == nil && time.Since(record.Time) <= p.MaxAge {
+			break
+		}
+		kept = kept[len(line):]
+	}
+	if len(kept) >= len(data)-1 || onDisk(int64(len(kept))) > free {
+		return nil
+	}
+	return p.replaceFile(p.file("log.jsonl"), append([]byte{'\n'}, kept...))
+}
+
+// tidyIfDue drops what has expired, if that was last done long enough ago and nobody else is in the store.
+func (p Project) tidyIfDue(ctx context.Context, last usage, every time.Duration) {
+	if last.tidied != 0 && time.Since(time.Unix(last.tidied, 0)) > every {
+		ctx, cancel := context.WithTimeout(ctx, tick)
+		defer cancel()
+		_ = p.evict(ctx, p.dir, nil) // The next call tries again.
+	}
+}
+
+// Purge removes the project's checkpoints, and all content that no other project has.
+func (p Project) Purge(ctx context.Context) error {
+	if !p.exists() {
+		return nil
+	}
+	leave, err := p.enter(ctx, exclusive)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	if err := errors.Join(os.RemoveAll(p.dir), os.RemoveAll(p.path("pins"))); err != nil {
+		return err
+	}
+	notes, _ := os.ReadDir(p.path("objects")) // The sweep reports that.
+	for _, note := range notes {
+		if strings.Contains(note.Name(), "-") { // A part may be of this project's file.
+			err = errors.Join(err, os.Remove(p.Object(note.Name())))
+		}
+	}
+	return errors.Join(err, p.sweep("", nil))
+}

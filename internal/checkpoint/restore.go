@@ -1,0 +1,153 @@
+package checkpoint
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"ssg/internal/git"
+)
+
+// surveyExactly looks at paths and at nothing below them. A path that leads through a link counts as absent.
+func (p Project) surveyExactly(paths []string) snapshot {
+	found := snapshot{}
+	direct := map[string]bool{}
+	for _, path := range paths {
+		state := State{}
+		if seen, err := lstat(path); err != nil {
+			state = stateAfter(err)
+		} else if isDirect(path, direct) {
+			state = p.stateOf(path, seen, State{}, p.omitsNamed)
+		}
+		found[path] = &state
+	}
+	return found
+}
+
+// Look returns what stands at each path now, with the hash of each file that could be saved.
+func (p Project) Look(ctx context.Context, paths []string) map[string]State {
+	found := p.surveyExactly(paths)
+	found.fill(&saver{Store: p.Store, ctx: ctx})
+	states := make(map[string]State, len(found))
+	for path, state := range found {
+		states[path] = *state
+	}
+	return states
+}
+
+// Verify reports whether the content of a file can be given back. Only with read set is the content itself checked.
+func (p Project) Verify(file State, read bool) bool {
+	if !p.Holds(file) {
+		return false
+	}
+	if !read {
+		return true
+	}
+	content, err := os.Open(p.Object(file.Hash))
+	if err != nil {
+		return false
+	}
+	defer content.Close()
+	sum := sha256.New()
+	_, err = io.Copy(sum, content)
+	return err == nil && hex.EncodeToString(sum.Sum(nil)) == file.Hash
+}
+
+// WriteContent writes a file's content, from the store or from git.
+func (p Project) WriteContent(ctx context.Context, out io.Writer, file State) error {
+	if repo, ok := git.At(p.Root); ok && file.Blob != "" && !p.Holds(file) {
+		ctx, cancel := context.WithTimeout(ctx, time.Hour)
+		defer cancel()
+		return repo.Stream(ctx, nil, out, "cat-file", "blob", file.Blob)
+	}
+	content, err := os.Open(p.Object(file.Hash))
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	_, err = io.Copy(out, content)
+	return err
+}
+
+// Pin keeps content from eviction until the next Pin. Only one undo runs at a time. After a kill the pins stay,
+// because the next run takes the interrupted one back with them.
+func (p Project) Pin(ctx context.Context, files []State) error {
+	if len(files) == 0 {
+		if err := os.Remove(p.path("pins")); !isMissing(err) {
+			return err
+		}
+		return nil
+	}
+	var pins strings.Builder
+	for _, file := range files {
+		if file.Hash != "" {
+			pins.WriteString(file.Hash[:min(len(file.Hash), pinLength)] + "\n")
+		}
+	}
+	leave, err := p.enter(ctx, shared)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	room := &room{store: p.Store}
+	defer room.close()
+	if err := room.take(onDisk(int64(pins.Len())), forRecords); err != nil {
+		return err
+	}
+	return p.replaceFile(p.path("pins"), []byte(pins.String()))
+}
+
+// pinLength is how much of a hash a pin holds.
+const pinLength = 16
+
+// BeginUndo saves the paths that an undo may change, however long that takes, and returns their states.
+// With tree set it walks the project too, which ends the time of a call that has had no second hook.
+func (p *Project) BeginUndo(ctx context.Context, id string, paths []string, tree bool) (map[string]State, error) {
+	record, outcome := p.take(ctx, Record{ID: id, Client: "ssg", Subject: "ssg undo", Tree: tree, Undo: true}, paths, false)
+	states := map[string]State{}
+	for _, file := range record.Files {
+		states[p.Path(file.Path)] = file.State
+	}
+	if _, logged := p.awaited(id); !logged {
+		return nil, errors.Join(errors.New("the undo cannot be recorded"), outcome.Problem)
+	}
+	return states, nil
+}
+
+// EndUndo records what an undo has changed, and of which calls.
+func (p Project) EndUndo(id string, changed []Change, undoes []Taken) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	write := func() error {
+		leave, err := p.enter(ctx, shared)
+		if err != nil {
+			return err
+		}
+		defer leave()
+		room := &room{store: p.Store}
+		defer room.close()
+		return p.write(room, Record{Event: After, ID: id, Changed: changed, Undoes: undoes})
+	}
+	err := write()
+	if errors.Is(err, errNoRoom) && p.evict(ctx, p.dir, nil) == nil {
+		err = write()
+	}
+	return err
+}
+
+// isDirect reports whether all of a path's parents are directories, and no link is among them.
+func isDirect(path string, known map[string]bool) bool {
+	dir := filepath.Dir(path)
+	direct, ok := known[dir]
+	if !ok {
+		direct = dir == path || isDir(dir) && isDirect(dir, known)
+		known[dir] = direct
+	}
+	return direct
+}

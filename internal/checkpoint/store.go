@@ -1,0 +1,193 @@
+// Package checkpoint saves what a call could destroy, and notes what the call changed.
+//
+// The store holds content by hash, for all projects together. Each project has a manifest, which is its tree as
+// last seen, and a log, with one record before and one after each call. docs/undo.md gives the format.
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"ssg/internal/config"
+	"ssg/internal/locate"
+)
+
+// Version is the format version of the store.
+const Version = 1
+
+// DirName is the store's name in the user's data directory.
+const DirName = "undo"
+
+// Store is one user's checkpoints. Making one touches no file.
+type Store struct {
+	Dir  string
+	Home string
+	config.Undo
+}
+
+// Of returns the store of a user, under the options in force for one project.
+func Of(dirs locate.Dirs, options config.Undo) Store {
+	home := resolve(dirs.Home)
+	return Store{Dir: filepath.Join(home, locate.DataDirName, DirName), Home: home, Undo: options}
+}
+
+// Load is Of with the options from the config files. Settings that cannot be read keep their defaults.
+func Load(dirs locate.Dirs, project string) Store {
+	user, _ := config.Load(dirs.Home) // Judging reports a config's faults.
+	var own config.Config
+	if project != "" {
+		own, _ = config.Load(project)
+	}
+	return Of(dirs, config.EffectiveUndo(user, own))
+}
+
+func (s Store) path(names ...string) string {
+	return filepath.Join(append([]string{s.Dir}, names...)...)
+}
+
+// Object is the file that holds the content with a hash.
+func (s Store) Object(hash string) string { return s.path("objects", hash) }
+
+// Holds reports whether the store has a file's content. The size tells an object that a power cut left short.
+func (s Store) Holds(file State) bool {
+	if len(file.Hash) != 64 {
+		return false
+	}
+	info, err := os.Lstat(s.Object(file.Hash))
+	return err == nil && info.Size() == file.Size
+}
+
+func (s Store) exists() bool {
+	_, err := os.Lstat(s.Dir)
+	return err == nil
+}
+
+func (s Store) makeDirs(dirs ...string) error {
+	for _, dir := range dirs {
+		if err := os.Mkdir(dir, 0o700); err == nil {
+			s.handBack(dir)
+		} else if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Checkpoints share the store's lock, and whatever deletes from the store has it alone.
+const (
+	shared    = false
+	exclusive = true
+)
+
+// enter makes the store if there is none, and locks it.
+func (s Store) enter(ctx context.Context, alone bool) (leave func(), err error) {
+	if _, err := os.Lstat(s.path("projects")); err != nil {
+		if err := s.makeDirs(filepath.Dir(s.Dir), s.Dir, s.path("objects"), s.path("projects")); err != nil {
+			return nil, err
+		}
+	}
+	return s.lock(ctx, s.path("lock"), alone)
+}
+
+func (s Store) lock(ctx context.Context, path string, alone bool) (unlock func(), err error) {
+	lock := flock.New(path, flock.SetPermissions(0o600))
+	try, wait := lock.TryRLock, lock.TryRLockContext
+	if alone {
+		try, wait = lock.TryLock, lock.TryLockContext
+	}
+	locked, err := try()
+	if err == nil && !locked {
+		_, err = wait(ctx, time.Millisecond)
+	}
+	if err != nil && ctx.Err() != nil {
+		return nil, errors.New("another ssg kept the checkpoints locked")
+	} else if err != nil {
+		return nil, fmt.Errorf("locking the checkpoints: %w", err)
+	}
+	s.handBack(path)
+	return func() { _ = lock.Unlock() }, nil // The lock ends with the process anyway.
+}
+
+// replaceFile writes one of the store's files in one rename. The caller has made room for both versions.
+func (s Store) replaceFile(path string, data []byte) error {
+	temp, err := s.createTemp()
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err = errors.Join(err, temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name()) // Else tidying does.
+	}
+	return err
+}
+
+func (s Store) createTemp() (*os.File, error) {
+	temp, err := os.CreateTemp(s.path("objects"), "tmp-")
+	if err == nil {
+		s.handBack(temp.Name())
+	}
+	return temp, err
+}
+
+func (s Store) appendFile(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|noFollow, 0o600)
+	if err != nil {
+		return err
+	}
+	s.handBack(path)
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}
+
+func isMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// Within reports whether path is dir or lies below it. Both are clean.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && dir != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(dir[len(dir)-1]))
+}
+
+// resolve follows every link in a path, also where its end does not exist.
+func resolve(path string) string {
+	for range 40 {
+		if real, err := filepath.EvalSymlinks(path); err == nil {
+			return real
+		}
+		path = ResolveParent(path)
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Dir(path) + string(filepath.Separator) + target
+		}
+		if info, err := os.Stat(path); info == nil && !isMissing(err) { // A loop.
+			break
+		}
+		path = target
+	}
+	return filepath.Clean(path)
+}
+
+// ResolveParent spells an absolute path as the store does: with every link followed, except in its last element.
+func ResolveParent(path string) string {
+	dir, base := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	if base == "" || dir == "" {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(resolve(dir), base)
+}

@@ -1,0 +1,70 @@
+package checkpoint
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Summary is the state of the store, and of one project in it.
+type Summary struct {
+	Enabled  bool      `json:"enabled"`
+	Bytes    int64     `json:"bytes"`
+	MaxBytes int64     `json:"max_bytes"`
+	Oldest   time.Time `json:"oldest,omitzero"` // Of all projects.
+	// TooLarge and NoRoom list the project's files that the last walk could not save, the largest first.
+	TooLarge []Omitted `json:"too_large,omitempty"`
+	NoRoom   []Omitted `json:"no_room,omitempty"`
+	// Problem says why the project's last checkpoint was not complete.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Omitted is a file that is not saved.
+type Omitted struct {
+	Path  Name  `json:"path"`
+	Bytes int64 `json:"bytes"`
+}
+
+// Summary only reads.
+func (p Project) Summary() Summary {
+	summary := Summary{Enabled: p.Enabled, MaxBytes: p.MaxBytes}
+	if !p.exists() {
+		return summary
+	}
+	u, err := p.readUsage()
+	if summary.Bytes = u.bytes; err != nil {
+		summary.Problem = err.Error()
+	}
+	for _, project := range p.Projects() {
+		if first := project.oldest(); !first.IsZero() && (summary.Oldest.IsZero() || first.Before(summary.Oldest)) {
+			summary.Oldest = first
+		}
+	}
+	for _, name := range []string{"problem", "problem-named"} {
+		text, err := os.Readlink(p.file(name))
+		if err != nil {
+			data, _ := os.ReadFile(p.file(name)) // Mostly there is none.
+			text = string(data)
+		}
+		summary.Problem = cmp.Or(summary.Problem, text)
+	}
+	for key, data := range p.readManifest().listings {
+		if strings.HasPrefix(key, refsKey) || !strings.Contains(data, string(TooLarge)) && !strings.Contains(data, string(NoRoom)) {
+			continue
+		}
+		for _, file := range decodeListing(data).entries {
+			switch omitted := (Omitted{nameOf(childKey(key, file.name)), file.Size}); file.Why {
+			case TooLarge:
+				summary.TooLarge = append(summary.TooLarge, omitted)
+			case NoRoom:
+				summary.NoRoom = append(summary.NoRoom, omitted)
+			}
+		}
+	}
+	for _, files := range [][]Omitted{summary.TooLarge, summary.NoRoom} {
+		slices.SortFunc(files, func(a, b Omitted) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Path, b.Path)) })
+	}
+	return summary
+}

@@ -1,0 +1,207 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+)
+
+// Limit is how long a call waits for its checkpoint.
+const Limit = 2 * time.Second
+
+// Call is what a checkpoint has to know of a tool call.
+type Call struct {
+	ID           string // Its id in the audit log.
+	Client       string
+	Conversation string
+	Subject      string // The command or the path, without secrets.
+
+	Paths []string // What it names to change: absolute, and perhaps globs.
+	Tree  bool     // Whether it may change other files too.
+	// EndangersGit says that it may destroy git's own copy of files.
+	EndangersGit bool
+}
+
+// Outcome says how far a checkpoint got.
+type Outcome struct {
+	// Unsaved says that something that the call names is not saved, although no option leaves it out.
+	Unsaved bool
+	// Problem is nil if the checkpoint is complete.
+	Problem error
+}
+
+// Take saves what a call could destroy. It returns within Limit, whatever the disk does.
+func (p Project) Take(ctx context.Context, call Call) Outcome {
+	if !p.Enabled || len(call.Paths) == 0 && (!call.Tree || !p.hasTree()) {
+		return Outcome{}
+	}
+	// Copying stops earlier, which leaves the time to write down what was copied.
+	copying, cancel := context.WithTimeout(ctx, Limit*4/5)
+	defer cancel()
+	done := make(chan Outcome, 1)
+	go func() {
+		before := Record{ID: call.ID, Client: call.Client, Conversation: call.Conversation, Subject: call.Subject, Tree: call.Tree && p.hasTree()}
+		_, outcome := p.take(copying, before, expand(call.Paths), call.EndangersGit)
+		p.noteProblem(outcome.Problem, before.Tree)
+		done <- outcome
+	}()
+	limit := time.NewTimer(Limit)
+	defer limit.Stop()
+	select {
+	case outcome := <-done:
+		return outcome
+	case <-limit.C:
+		outcome := Outcome{Unsaved: true, Problem: errors.New("it took over two seconds")}
+		p.noteProblem(outcome.Problem, true)
+		return outcome
+	}
+}
+
+// take tries once more after making room, since nothing can be evicted while a checkpoint is under way.
+func (p *Project) take(ctx context.Context, before Record, named []string, endangersGit bool) (Record, Outcome) {
+	before.Event = Before
+	for _, path := range named {
+		before.Named = append(before.Named, p.Name(path))
+	}
+	for final := false; ; final = true {
+		saver := &saver{Store: p.Store, ctx: ctx, room: &room{store: p.Store}, final: final}
+		record, err := p.record(saver, before, named, endangersGit)
+		if !final && (len(saver.crowded) > 0 || saver.room.full) && p.evict(ctx, p.dir, saver.crowded) == nil {
+			continue
+		}
+		p.tidyIfDue(ctx, saver.room.last, 25*time.Hour) // The hook after a call has the first turn.
+		outcome := Outcome{Unsaved: err != nil || saver.missed || record.Partial && len(named) > 0, Problem: cmp.Or(err, saver.firstErr)}
+		switch {
+		case outcome.Problem != nil:
+		case record.Partial:
+			outcome.Problem = errors.New("the project could not be walked in two seconds")
+		case saver.unsaved > 0:
+			outcome.Problem = fmt.Errorf("%d files are not saved yet, and later calls go on with them", saver.unsaved)
+		case saver.missed:
+			outcome.Problem = errors.New("a file that the call named could not be saved")
+		}
+		return record, outcome
+	}
+}
+
+// record saves the named paths and the tree, and logs them.
+func (p *Project) record(saver *saver, before Record, named []string, endangersGit bool) (Record, error) {
+	leave, err := p.enter(saver.ctx, shared)
+	if err != nil {
+		return before, err
+	}
+	defer leave()
+	defer saver.room.close()
+	if err := p.settle(saver.room); err != nil {
+		return before, err
+	}
+	if last, ok := p.awaited(""); ok && last.ID != before.ID && len(last.Named) > 0 {
+		seen := Record{Event: Seen, ID: last.ID, Changed: p.changedSince(saver.ctx, last)}
+		seen.Tree = !before.Tree && slices.ContainsFunc(last.Files, func(file Entry) bool { return last.Tree && file.Kind == Unknown })
+		if _, err := p.log(saver, seen, nil, false); err != nil {
+			return before, err
+		}
+	}
+	var files snapshot
+	if before.Undo { // It names each path that it changes.
+		files, named = p.surveyExactly(named), nil
+	} else {
+		files = p.survey(saver.ctx, named, before.Tree, nil)
+		files.addMissingParents()
+	}
+	files.fill(saver)
+	before.Files = p.entries(files)
+	return p.log(saver, before, named, endangersGit)
+}
+
+// log writes a record, with a walk of the tree if it asks for one.
+func (p Project) log(saver *saver, record Record, named []string, endangersGit bool) (Record, error) {
+	if !record.Tree {
+		return record, p.write(saver.room, record)
+	}
+	unlock, err := p.lock(saver.ctx, p.file("lock"), exclusive)
+	if err != nil {
+		record.Partial = true
+		return record, errors.Join(err, p.write(saver.room, record))
+	}
+	defer unlock()
+	tree := p.scan(saver, named, endangersGit)
+	record.Found, record.Moves, record.Partial = tree.found, tree.moves, tree.partial
+	// After a kill between the two writes, the next walk finds the changes again. The other order would lose them.
+	if err := p.write(saver.room, record); err != nil {
+		return record, err
+	}
+	return record, p.updateManifest(saver.room, tree.manifest, tree.updates)
+}
+
+// Note records what a call has changed. It does nothing for a call that has no checkpoint, or was noted already.
+func (p Project) Note(ctx context.Context, id string) error {
+	before, ok := p.awaited(id)
+	if !ok || id == "" || !p.Enabled {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, Limit)
+	defer cancel()
+	room := &room{store: p.Store}
+	err := p.note(ctx, room, before)
+	if room.full && p.evict(ctx, p.dir, nil) == nil {
+		if before, ok = p.awaited(id); ok {
+			err = p.note(ctx, room, before)
+		}
+	}
+	p.tidyIfDue(ctx, room.last, 24*time.Hour)
+	return err
+}
+
+func (p *Project) note(ctx context.Context, room *room, before Record) error {
+	leave, err := p.enter(ctx, shared)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	defer room.close()
+	after := Record{Event: After, ID: before.ID, Tree: before.Tree, Changed: p.changedSince(ctx, before)}
+	_, err = p.log(&saver{Store: p.Store, ctx: ctx, room: room}, after, nil, false)
+	return err
+}
+
+// Peek returns the records that a checkpoint would add now, and writes nothing. They show what a call has
+// changed that has not ended.
+func (p Project) Peek(ctx context.Context, tree bool) []Record {
+	var records []Record
+	if last, ok := p.awaited(""); ok {
+		records = append(records, Record{Event: Seen, ID: last.ID, Time: time.Now(), Changed: p.changedSince(ctx, last)})
+	}
+	if tree {
+		walked := p.scan(&saver{Store: p.Store, ctx: ctx}, nil, false)
+		records = append(records, Record{Event: Seen, Time: time.Now(), Tree: true, Found: walked.found, Moves: walked.moves, Partial: walked.partial})
+	}
+	return records
+}
+
+// noteProblem keeps what went wrong for status and doctor, until a checkpoint at least as large succeeds.
+func (p Project) noteProblem(problem error, tree bool) {
+	paths := []string{p.file("problem-named")}
+	if tree {
+		paths = append(paths, p.file("problem"))
+	}
+	if problem == nil {
+		for _, path := range paths {
+			if stampAt(path) != 0 {
+				_ = os.Remove(path) // Else it is shown for longer.
+			}
+		}
+		return
+	}
+	// A link holds its text without a block, so this works on a full disk and in a full store. Doctor's own
+	// save finds what fails here too.
+	path, text := paths[len(paths)-1], problem.Error()
+	_ = os.Remove(path)
+	if text = text[:min(len(text), 400)]; os.Symlink(text, path) != nil {
+		_ = os.WriteFile(path, []byte(text), 0o600)
+	}
+}
