@@ -1,29 +1,48 @@
-// Package resources says what ssg installs: the kinds of resource, the list that each client needs, and how
-// a declaration turns into goals for the reconciler.
+// Package resources says what ssg installs, and whether it works. This file is the way in; below it, kind has the
+// kinds of resource, site each client's list of them, declare turns a request into goals, and health has status and doctor.
 package resources
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"ssg/internal/locate"
+	"ssg/plan"
 	"ssg/reconcile"
+	"ssg/resources/internal/declare"
+	"ssg/resources/internal/health"
+	"ssg/resources/internal/site"
+	"ssg/resources/internal/stat"
 )
 
 // Machine is what a plan depends on besides the files. It is a value, so any system can plan for any other.
-type Machine struct {
-	OS      string
-	Dirs    locate.Dirs
-	Project string // Empty outside a project.
-	Binary  string // The running ssg.
+type Machine site.Machine
 
-	LookPath  func(program string) (string, error)
-	ShortPath func(path string) string // The 8.3 name on Windows.
-}
+type (
+	// Install is what init was asked for. A zero field leaves the declaration as it is.
+	Install = declare.Install
+	// Removal is what uninstall was asked for. Without clients it is the factory reset.
+	Removal = declare.Removal
+	// Status is what the files say about the guard.
+	Status = health.Status
+	// Component is the state of one client in one scope, or of one layer.
+	Component = health.Component
+	// Report is what doctor found.
+	Report = health.Report
+	// AuditLog is what doctor needs of the gate.
+	AuditLog = health.AuditLog
+)
+
+// States of a Component.
+const (
+	Installed    = health.Installed
+	Broken       = health.Broken
+	NotInstalled = health.NotInstalled
+)
 
 // ThisMachine describes the running system, for work on a project.
 func ThisMachine(dirs locate.Dirs, project string) (Machine, error) {
@@ -35,7 +54,7 @@ func ThisMachine(dirs locate.Dirs, project string) (Machine, error) {
 		return Machine{}, fmt.Errorf("finding the ssg binary: %w", err)
 	}
 	// A package upgrade moves the resolved path, and keeps the link on PATH.
-	if onPath, err := exec.LookPath("ssg"); err == nil && isSameFile(onPath, binary) {
+	if onPath, err := exec.LookPath("ssg"); err == nil && stat.IsSame(onPath, binary) {
 		binary = onPath
 	}
 	// The state knows a project by its path, which must not depend on the link that led there.
@@ -46,49 +65,40 @@ func ThisMachine(dirs locate.Dirs, project string) (Machine, error) {
 }
 
 // Reconciler works on this machine's disk.
-func (m Machine) Reconciler() reconcile.Reconciler {
-	return reconcile.Reconciler{Home: m.Dirs.Home, DataDir: m.Dirs.Data(), Project: m.Project, Disk: reconcile.RealDisk{}}
+func (m Machine) Reconciler() reconcile.Reconciler { return site.Machine(m).Reconciler() }
+
+// Init declares the goals of ssg init.
+func (m Machine) Init(request Install) reconcile.Declare {
+	return declare.Init(site.Machine(m), request)
 }
 
-func (m Machine) isWindows() bool { return m.OS == "windows" }
-
-func (m Machine) inHome(name string) string { return filepath.Join(m.Dirs.Home, name) }
-
-// portableCopy is where --portable puts the binary.
-func (m Machine) portableCopy() string {
-	path := filepath.Join(m.Dirs.Data(), "bin", "ssg")
-	if m.isWindows() {
-		path += ".exe"
-	}
-	return path
+// NextSteps lists what the user still has to do after an install.
+func (m Machine) NextSteps(applied plan.Plan) []string {
+	return declare.NextSteps(site.Machine(m), applied)
 }
 
-func (m Machine) hasPortableCopy() bool {
-	_, err := exec.LookPath(m.portableCopy())
-	return err == nil
+// Uninstall declares the goals of ssg uninstall.
+func (m Machine) Uninstall(request Removal) reconcile.Declare {
+	return declare.Uninstall(site.Machine(m), request)
 }
 
-func (m Machine) binaryIsTemporary() bool {
-	return isBelow(m.Binary, m.Dirs.Temp) || isBelow(m.Binary, "/tmp") || strings.Contains(m.Binary, "go-build")
+// StepsAfterRemoval lists what the user still has to do after an uninstall.
+func StepsAfterRemoval(applied plan.Plan) []string { return declare.StepsAfterRemoval(applied) }
+
+// Status plans what is declared, and reads the guard's health from that plan.
+func (m Machine) Status() Status { return health.StatusOf(site.Machine(m)) }
+
+// RulesNotice counts the rules in force, and tells of those that would block every call or that guard nothing.
+func (m Machine) RulesNotice() (count int, notice *plan.Notice) {
+	return health.RulesNotice(site.Machine(m))
 }
 
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+// Probe runs all that is installed, as its client would, and says for each part whether it works.
+func (m Machine) Probe(ctx context.Context, status Status) []plan.Notice {
+	return health.Probe(ctx, site.Machine(m), status)
 }
 
-func isBelow(path, dir string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func isLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
+// Doctor probes, and adds all else that can turn a guard off.
+func (m Machine) Doctor(ctx context.Context, status Status, log AuditLog) Report {
+	return health.Doctor(ctx, site.Machine(m), status, log)
 }

@@ -1,12 +1,6 @@
 package resources
 
-import (
-	"context"
-	"os/exec"
-	"strings"
-
-	"golang.org/x/sys/windows"
-)
+import "golang.org/x/sys/windows"
 
 // shortPath gives the 8.3 name of an existing file, where the volume keeps such names.
 func shortPath(path string) string {
@@ -19,12 +13,4 @@ func shortPath(path string) string {
 		return path
 	}
 	return windows.UTF16ToString(short)
-}
-
-// shellCommand runs a hook's command line in cmd, or in Git Bash where it starts Claude Code's script.
-func shellCommand(ctx context.Context, line string) *exec.Cmd {
-	if strings.Contains(line, claudeScript) {
-		return exec.CommandContext(ctx, "bash", "-c", line)
-	}
-	return exec.CommandContext(ctx, "cmd", "/c", strings.TrimSuffix(line, powerShellOrBlock))
 }

@@ -73,7 +73,7 @@ func TestWindowsHookCommandsNeedNoQuotes(t *testing.T) {
 					program, _, _ := strings.Cut(command, " ")
 					plain := command
 					if strings.Contains(command, "hook gemini") || strings.Contains(command, "hook codex") {
-						plain = strings.TrimSuffix(command, powerShellOrBlock)
+						plain = strings.TrimSuffix(command, "; if (-not $?) { exit 2 }")
 					}
 					if !strings.HasSuffix(program, c.program) || strings.ContainsAny(plain, `"'\$|;`) {
 						t.Errorf("%s should start %s, with no quoting", command, c.program)

@@ -79,6 +79,8 @@ type Hook struct {
 	Loose     bool // The file may hold comments.
 	// FailsOpen means that the client runs the tool when the hook cannot start, so the command line has to block.
 	FailsOpen bool
+	// PowerShell runs the command line on Windows. Otherwise it has to suit any shell there, and cannot block by itself.
+	PowerShell bool
 	// UserRunsBeside means that the user's hook runs in the directory of its config, and not in the workspace.
 	UserRunsBeside bool
 	// Refused lists the fields of a handler with which it no longer stops every call.

@@ -68,7 +68,7 @@ var All = []Client{
 		Project:           Files{Hook: ".gemini/settings.json", MCP: ".gemini/settings.json", Switches: []string{".gemini/settings.json"}},
 		User:              Files{Hook: "~/.gemini/settings.json", MCP: "~/.gemini/settings.json", Switches: []string{"~/.gemini/settings.json"}},
 		Hook: Hook{
-			Loose: true, FailsOpen: true,
+			Loose: true, FailsOpen: true, PowerShell: true,
 			Events: []Event{ // The timeout is in milliseconds.
 				{Name: "BeforeTool", Handler: Fields{"name", EntryName, "type", "command", "command", Command, "timeout", 30000}},
 				{Name: "AfterTool", Phase: After, Handler: Fields{"name", EntryName + "-post", "type", "command", "command", Command, "timeout", 30000}},
@@ -87,7 +87,7 @@ var All = []Client{
 		Project:   Files{Hook: ".codex/hooks.json", MCP: ".codex/config.toml", Switches: []string{".codex/config.toml"}},
 		User:      Files{Hook: "~/.codex/hooks.json", MCP: "~/.codex/config.toml", Switches: []string{"~/.codex/config.toml"}},
 		Rewritten: []string{"~/.codex/config.toml"}, Writers: []string{"codex*", "node"},
-		Hook: Hook{FailsOpen: true, Refused: []string{"async"}, Events: []Event{
+		Hook: Hook{FailsOpen: true, PowerShell: true, Refused: []string{"async"}, Events: []Event{
 			{Name: "PreToolUse", Handler: usualHandler},
 			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
 		}},

@@ -12,6 +12,8 @@ type Error struct {
 	Faults []Fault
 	// Unreadable means that no setting could be read: the file cannot be opened, is not JSON, or has a newer format.
 	Unreadable bool
+	// Newer means that it is Unreadable because of its format.
+	Newer bool
 	// TooOld means that min_version asks for a later ssg than this one. That fault comes first.
 	TooOld bool
 }

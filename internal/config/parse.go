@@ -48,7 +48,7 @@ func Parse(data []byte) (Config, error) {
 	result := &Error{Faults: file.faults}
 	if config.Version > Version {
 		result = unreadable(fmt.Sprintf("format version %d is newer than this ssg reads; upgrade ssg", config.Version))
-		config = Config{MinVersion: config.MinVersion}
+		config, result.Newer = Config{MinVersion: config.MinVersion}, true
 	}
 	if !version.AtLeast(version.Release, config.MinVersion) {
 		message := fmt.Sprintf("needs ssg %s or later, and this is %s; upgrade ssg", config.MinVersion, version.Release)

@@ -2,7 +2,19 @@
 // path of one machine.
 package plugins
 
-import _ "embed"
+import "embed"
+
+//go:embed *.js
+var sources embed.FS
+
+// Of gives the plugin of a client whose row has one. Its file here has the client's name.
+func Of(client string) string {
+	text, err := sources.ReadFile(client + ".js")
+	if err != nil {
+		panic(err) // The names are constants.
+	}
+	return string(text)
+}
 
 // OpenCode is the plugin for .opencode/plugins, as a .js file.
 //

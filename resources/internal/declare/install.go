@@ -1,0 +1,196 @@
+package declare
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ssg/internal/client"
+	"ssg/internal/config"
+	"ssg/internal/locate"
+	"ssg/plan"
+	"ssg/reconcile"
+	"ssg/resources/internal/site"
+	"ssg/resources/internal/stat"
+)
+
+// Install is what init was asked for. A zero field leaves the declaration as it is.
+type Install struct {
+	Clients     []string
+	Scope       config.Scope
+	Portable    *bool
+	MCP         *bool
+	TurnGate    *bool
+	MCPTools    []string
+	ProjectOnly bool
+}
+
+// Init declares the goals of ssg init.
+func Init(m site.Machine, request Install) reconcile.Declare {
+	return func(view *reconcile.View) ([]reconcile.Goal, error) {
+		revisions, err := revise(m, view, request)
+		if err != nil {
+			return nil, err
+		}
+		view.State.TermsAccepted = true // No plan is applied without that.
+		noteShadowedRules(m, view, revisions[0])
+		if request.ProjectOnly {
+			parts, err := oneForEachSlot(m, view, projectParts(view, revisions[0]), otherInstalls(view, revisions))
+			return Goals(parts), err
+		}
+		if m.BinaryIsTemporary() && slices.ContainsFunc(revisions, func(r *revision) bool { return len(r.Config.Clients) > 0 && !r.Config.Portable }) {
+			view.Notify(plan.Warning, m.Binary+" looks temporary, and the hooks stop working when it goes", "Install ssg in a lasting place and run init again, or use --portable.")
+		}
+		parts, err := merge(m, view, revisions)
+		return Goals(parts), err
+	}
+}
+
+// noteShadowedRules warns before a repository gets rules of its own, in place of those of a directory above it.
+func noteShadowedRules(m site.Machine, view *reconcile.View, target *revision) {
+	if !target.IsProject() {
+		return
+	}
+	if outer := m.Dirs.Project(target.Root); outer != target.Root && stat.Exists(locate.RulesDir(outer)) {
+		view.Notify(plan.Warning, "the rules in "+locate.RulesDir(outer)+" no longer apply here once this project has its own",
+			"Copy or link those that you need into "+locate.RulesDir(target.Root)+".")
+	}
+}
+
+// projectParts leaves out all that is not the project's own, and keeps its need of shared parts as it was.
+func projectParts(view *reconcile.View, r *revision) []site.Part {
+	parts := slices.DeleteFunc(r.parts(view), func(p site.Part) bool { return p.Shared })
+	r.register(view, append([]string{}, view.State.Installs[r.Root]...))
+	if view.Applying && r.Config.Portable && !r.HasPortableCopy() {
+		view.Notify(plan.Warning, "the hooks name "+r.PortableCopy()+", which --project-only does not install", "Run ssg init before you start an agent here.")
+	}
+	return parts
+}
+
+// declaredSites reads the project's declaration and the user's. Outside a project, the first is nil.
+func declaredSites(m site.Machine, view *reconcile.View, projectOnly bool) (project, user *revision, err error) {
+	var failures reconcile.Failures
+	if user, err = readSite(m, view, m.Dirs.Home); projectOnly {
+		user = &revision{Site: site.Site{Machine: m, Root: m.Dirs.Home}}
+	} else {
+		failures.Add(err)
+	}
+	user.noStarter = !user.Config.WantsStarter()
+	if m.Project != "" {
+		project, err = readSite(m, view, m.Project)
+		failures.Add(err)
+		project.noStarter = user.noStarter || !project.Config.WantsStarter()
+		project.adoptInstalled(view)
+	}
+	return project, user, failures.Err()
+}
+
+// inUse leaves out a site where nothing is or was declared: init stays in the scope that it was asked for.
+func inUse(view *reconcile.View, revisions ...*revision) []*revision {
+	return slices.DeleteFunc(revisions, func(r *revision) bool {
+		if r == nil {
+			return true
+		}
+		_, installed := view.State.Installs[r.Root]
+		return !installed && r.Config.Clients == nil
+	})
+}
+
+// revise applies the request to the declarations. The one that it is about comes first.
+func revise(m site.Machine, view *reconcile.View, request Install) ([]*revision, error) {
+	names, err := resolveClients(request.Clients)
+	if err != nil {
+		return nil, err
+	}
+	project, user, err := declaredSites(m, view, request.ProjectOnly)
+	if err != nil {
+		return nil, err
+	}
+	target, other := project, user
+	onlyUserDeclared := len(user.Config.Clients) > 0 && (project == nil || project.Config.Clients == nil)
+	if request.Scope == config.ScopeUser || request.Scope == config.ScopePlugin || request.Scope == "" && names == nil && onlyUserDeclared {
+		target, other = user, project
+		user.adoptInstalled(view)
+	}
+	if target == nil {
+		return nil, errors.New("the home directory and / are not projects; run ssg init in a project, or use --scope=user for all of them")
+	}
+	if names == nil {
+		if names, err = defaultClients(m, request.Scope, target, other); err != nil {
+			return nil, err
+		}
+	}
+	if request.Scope == config.ScopePlugin && !slices.Contains(names, client.Antigravity) {
+		return nil, errors.New("only antigravity has a plugin scope; use --scope=user")
+	}
+	if request.Scope != "" {
+		moveTo(view, request.Scope, names, target, other)
+	}
+	target.add(names...)
+	target.MustCompile = slices.Contains(request.Clients, client.Antigravity)
+	target.setOptions(request)
+	if request.ProjectOnly {
+		return []*revision{target}, nil
+	}
+	return append([]*revision{target}, inUse(view, other)...), nil
+}
+
+// defaultClients is what an init without --client is about: what is declared, else what is detected.
+func defaultClients(m site.Machine, scope config.Scope, target, other *revision) ([]string, error) {
+	switch {
+	case scope == config.ScopePlugin:
+		return []string{client.Antigravity}, nil
+	case scope != "" && other != nil && len(other.Config.Clients) > 0:
+		return slices.Concat(target.Config.Clients, other.Config.Clients), nil
+	case target.Config.Clients != nil:
+		return slices.Clone(target.Config.Clients), nil
+	}
+	if detected := detectClients(m); len(detected) > 0 {
+		return detected, nil
+	}
+	return nil, errors.New("found no agent client here; name one with --client: " + strings.Join(client.Names(), ", "))
+}
+
+func detectClients(m site.Machine) []string {
+	onPath := func(program string) bool { _, err := m.LookPath(program); return err == nil }
+	seen := func(sign string) bool {
+		return stat.Exists(filepath.Join(m.Dirs.Home, sign)) || m.Project != "" && stat.Exists(filepath.Join(m.Project, sign))
+	}
+	var found []string
+	for _, c := range client.All {
+		if slices.ContainsFunc(c.Programs, onPath) || slices.ContainsFunc(c.Signs, seen) {
+			found = append(found, c.Name)
+		}
+	}
+	return found
+}
+
+// moveTo takes clients out of the scope that they were in. An explicit --scope says where a client lives.
+func moveTo(view *reconcile.View, scope config.Scope, names []string, target, other *revision) {
+	if scope != config.ScopeProject && (target.Config.Scope == "" || slices.Contains(names, client.Antigravity)) {
+		target.Config.Scope = scope
+	}
+	if other == nil || !slices.ContainsFunc(names, other.Declares) {
+		return
+	}
+	if len(target.Config.Clients) == 0 {
+		moved := other.Config
+		target.Config.Portable, target.Config.MCP, target.Config.MCPTools, target.Config.TurnGate = moved.Portable, moved.MCP, moved.MCPTools, moved.TurnGate
+	}
+	if scope == config.ScopeProject {
+		view.Notify(plan.Warning, "the hooks move from the user's scope to this project, so they no longer guard other projects", "To have both, leave out --scope.")
+	}
+	other.drop(names...)
+}
+
+func (r *revision) setOptions(request Install) {
+	r.Config.Portable = *cmp.Or(request.Portable, &r.Config.Portable)
+	r.Config.TurnGate = *cmp.Or(request.TurnGate, &r.Config.TurnGate)
+	r.Config.MCP = cmp.Or(request.MCP, r.Config.MCP)
+	if request.MCPTools != nil {
+		r.Config.MCPTools = request.MCPTools
+	}
+	r.forgetPortable = request.Portable != nil
+}

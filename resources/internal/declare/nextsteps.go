@@ -1,0 +1,65 @@
+package declare
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ssg/internal/client"
+	"ssg/internal/config"
+	"ssg/native"
+	"ssg/plan"
+	"ssg/resources/internal/site"
+)
+
+// NextSteps lists what the user still has to do for the clients that an applied plan changed.
+func NextSteps(m site.Machine, applied plan.Plan) []string {
+	written := slices.DeleteFunc(applied.Pending(), func(c plan.Change) bool { return c.Action == plan.Delete })
+	changed := func(p site.Part) bool {
+		return slices.ContainsFunc(written, func(c plan.Change) bool { return c.Address == p.Address() })
+	}
+	var steps []string
+	layers := client.NoLayers
+	for _, root := range []string{m.Project, m.Dirs.Home} {
+		declared, _ := config.Load(root) // The plan has just read it.
+		s := site.Site{Machine: m, Root: root, Config: declared}
+		for _, c := range s.Clients() {
+			if slices.ContainsFunc(append(s.Parts(c), s.LayerParts(c.Layers)...), changed) {
+				steps = append(steps, s.Steps(c)...)
+				layers = max(layers, c.Layers)
+			}
+		}
+	}
+	if layers != client.NoLayers {
+		steps = append(steps, launchStep(m))
+	}
+	var files []string
+	for _, change := range written {
+		name, err := filepath.Rel(m.Project, change.Path)
+		if err == nil && filepath.IsLocal(name) && !slices.Contains(files, name) {
+			files = append(files, name)
+		}
+	}
+	if len(files) > 0 {
+		steps = append(steps, "Commit "+strings.Join(files, ", ")+". Until you commit them, git stash -u or git clean takes the guard away.")
+	}
+	return append(steps, "Run ssg doctor, which tries each hook with a call that must be denied.")
+}
+
+func launchStep(m site.Machine) string {
+	const step = "To check what started programs do too, start the agent with ssg run -- COMMAND"
+	line, leftOut := native.LaunchLine(m.OS, m.Dirs.Hooks, "agent-command", native.Installed(m.OS, m.Dirs.Hooks))
+	for _, why := range leftOut {
+		line += "\n\nThat line lacks a layer: " + why.Error() + "."
+	}
+	return step + ", or with:\n\n" + line + "\n"
+}
+
+// StepsAfterRemoval lists what the user still has to do after an uninstall.
+func StepsAfterRemoval(applied plan.Plan) []string {
+	steps := []string{"Restart any agent that is running: it may still name the files that are gone."}
+	if slices.ContainsFunc(applied.Pending(), func(c plan.Change) bool { return filepath.Base(c.Path) == site.PastedRulesName }) {
+		steps = append(steps, "If you pasted ssg's block into Antigravity's user rules, take it out by hand.")
+	}
+	return steps
+}

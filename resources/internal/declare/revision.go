@@ -1,0 +1,175 @@
+// Package declare applies a request to the declarations in config.json, and turns them into the reconciler's goals.
+package declare
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ssg/internal/client"
+	"ssg/internal/config"
+	"ssg/internal/locate"
+	"ssg/reconcile"
+	"ssg/resources/internal/kind"
+	"ssg/resources/internal/site"
+)
+
+// revision is a site's declaration as it is to be, beside what it was.
+type revision struct {
+	site.Site
+	before    config.Config
+	hadConfig bool
+	// faulty means that only part of the config could be read, so the rest must stay as it is written.
+	faulty bool
+	// noStarter means that the user's config says "starter": false.
+	noStarter bool
+	// leaving means that the site is given up: with no client left, its config goes too.
+	leaving bool
+	// reset marks the factory reset.
+	reset bool
+	// forgetPortable means that a portable command which is already installed is not kept.
+	forgetPortable bool
+}
+
+// readSite returns all that it could read, also with an error.
+func readSite(m site.Machine, view *reconcile.View, root string) (*revision, error) {
+	if root == m.Project {
+		followMove(view, root)
+	}
+	r := &revision{Site: site.Site{Machine: m, Root: root}}
+	path := locate.ConfigFile(root)
+	file, err := view.Read(path)
+	if file == nil {
+		return r, err
+	}
+	declared, err := config.Parse(file.Data)
+	var unknown error
+	declared.Clients, unknown = resolveClients(declared.Clients)
+	if err = cmp.Or(err, unknown); err == nil && r.IsProject() && declared.Scope != "" && declared.Scope != config.ScopeProject {
+		err = fmt.Errorf("a project cannot declare the scope %q; remove that line, and run ssg init --scope=%[1]s", declared.Scope)
+	}
+	r.Config, r.before, r.hadConfig, r.faulty = declared, declared, true, err != nil
+	r.Config.Clients = slices.Clone(declared.Clients)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return r, err
+}
+
+// resolveClients checks the names that a user gave, and expands "all".
+func resolveClients(names []string) ([]string, error) {
+	for _, name := range names {
+		if _, known := client.Named(name); !known && name != "all" {
+			return names, fmt.Errorf("unknown client %q; use all, or any of %s", name, strings.Join(client.Names(), ", "))
+		}
+	}
+	if slices.Contains(names, "all") {
+		return client.Names(), nil
+	}
+	return names, nil
+}
+
+// adoptInstalled declares the clients whose hook is there already. Otherwise the first init would remove a
+// guard that the user, or another installer, had set up.
+func (r *revision) adoptInstalled(view *reconcile.View) {
+	if r.Config.Clients != nil && !r.faulty {
+		return
+	}
+	for _, c := range client.All {
+		if len(r.Installed(view, c)) > 0 && !borrowsUsersFiles(view, r.Site, c.Name) {
+			r.add(c.Name)
+		}
+	}
+}
+
+func (r *revision) add(names ...string) {
+	for _, name := range names {
+		if !r.Declares(name) {
+			r.Config.Clients = append(r.Config.Clients, name)
+		}
+	}
+}
+
+func (r *revision) drop(names ...string) {
+	r.Config.Clients = slices.DeleteFunc(r.Config.Clients, func(name string) bool { return slices.Contains(names, name) })
+	r.leaving = true
+}
+
+// siteFor settles which ssg a client's hook names.
+func (r *revision) siteFor(view *reconcile.View, c client.Client) site.Site {
+	s := r.Site
+	s.Portable = s.Config.Portable
+	switch {
+	case s.Portable || !s.Declares(c.Name):
+	case s.IsWindows():
+		_, unusable := s.WindowsProgram(s.Binary)
+		s.Portable = unusable != nil
+	case !r.forgetPortable && s.HasPortableCopy():
+		s.Portable = slices.ContainsFunc(s.Installed(view, c), site.NamesPortableCopy)
+	}
+	return s
+}
+
+// parts lists all that the site could hold. What it should not hold is unwanted.
+func (r *revision) parts(view *reconcile.View) []site.Part {
+	empty := len(r.Config.Clients) == 0
+	starter, _ := view.Read(r.StarterPath())
+	var parts []site.Part
+	// A project's copy may be the team's, so one user's "starter": false does not remove it.
+	if !r.noStarter || starter != nil {
+		parts = site.UnwantedIf(empty || r.noStarter && !r.IsProject(), r.StarterPart())
+	}
+	neededBefore := view.State.Installs[r.Root]
+	// What lies outside the site is none of its business unless it has, or had, a use for it.
+	isForeign := func(p site.Part) bool { return p.Shared && !slices.Contains(neededBefore, p.Address()) }
+	wantedLayers, involvedLayers := client.NoLayers, client.NoLayers
+	for _, c := range client.All {
+		s := r.siteFor(view, c)
+		own := append(s.Parts(c), s.BinaryPart())
+		if s.Declares(c.Name) {
+			wantedLayers = max(wantedLayers, c.Layers)
+		}
+		if r.reset || s.Declares(c.Name) || slices.Contains(r.before.Clients, c.Name) {
+			involvedLayers = max(involvedLayers, c.Layers)
+		} else {
+			own = slices.DeleteFunc(own, isForeign)
+		}
+		parts = append(parts, site.UnwantedIf(!s.Declares(c.Name), own...)...)
+	}
+	// A part may be listed more than once, and is then present if any listing wants it.
+	parts = append(parts, r.LayerParts(wantedLayers)...)
+	if involvedLayers > wantedLayers {
+		parts = append(parts, site.UnwantedIf(true, r.LayerParts(involvedLayers)...)...)
+	}
+	if involvedLayers < client.AllLayers && len(neededBefore) > 0 {
+		parts = append(parts, site.UnwantedIf(true, slices.DeleteFunc(r.LayerParts(client.AllLayers), isForeign)...)...)
+	}
+	if r.reset && r.IsProject() {
+		parts = append(parts, r.OldLayersPart())
+	}
+	keys := kind.Declaration{Before: r.before, After: r.Config, Handwritten: r.hadConfig && starter == nil && !r.reset, Reset: r.reset, Faulty: r.faulty}
+	if r.faulty {
+		keys.After = r.before
+		keys.After.Clients = slices.DeleteFunc(slices.Clone(r.before.Clients), func(name string) bool { return !r.Declares(name) })
+	}
+	return append(parts, site.UnwantedIf(empty && (r.leaving || !r.hadConfig), r.DeclarationPart(keys))...)
+}
+
+// register notes in the state which shared resources the site needs.
+func (r *revision) register(view *reconcile.View, needs []string) {
+	if _, known := view.State.Installs[r.Root]; !known && r.leaving && r.hadConfig {
+		// With the state lost, these two are still plainly ours.
+		view.AdoptDir(locate.RulesDir(r.Root))
+		if r.IsProject() {
+			view.AdoptDir(filepath.Join(r.Root, locate.DataDirName))
+		}
+	}
+	if len(r.Config.Clients) == 0 {
+		delete(view.State.Installs, r.Root)
+		return
+	}
+	slices.Sort(needs)
+	view.State.Installs[r.Root] = slices.Compact(needs)
+}

@@ -1,0 +1,91 @@
+package declare
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"ssg/internal/config"
+	"ssg/plan"
+	"ssg/reconcile"
+	"ssg/resources/internal/kind"
+	"ssg/resources/internal/site"
+	"ssg/resources/internal/stat"
+)
+
+// Removal is what uninstall was asked for. Without clients it is the factory reset.
+type Removal struct {
+	Clients     []string
+	KeepData    bool
+	AllProjects bool
+}
+
+// IsReset reports whether everything goes.
+func (r Removal) IsReset() bool { return len(r.Clients) == 0 }
+
+// Uninstall declares the goals of ssg uninstall.
+func Uninstall(m site.Machine, request Removal) reconcile.Declare {
+	return func(view *reconcile.View) ([]reconcile.Goal, error) {
+		names, err := resolveClients(request.Clients)
+		if err != nil {
+			return nil, err
+		}
+		revisions, err := withdraw(m, view, request, names)
+		if err != nil {
+			return nil, err
+		}
+		others := slices.Sorted(maps.Keys(otherInstalls(view, revisions)))
+		parts, _ := merge(m, view, revisions) // Two hooks that are at odds are init's concern.
+		if !request.IsReset() {
+			// The other clients' parts are none of an uninstall's business, drifted or not, unless they inherit an entry.
+			var vacated []slot
+			for _, r := range revisions {
+				vacated = append(vacated, slotsOf(view, r.Site, names...)...)
+			}
+			return Goals(slices.DeleteFunc(parts, func(p site.Part) bool {
+				return !p.Unwanted && p.Role != site.Declaration && !slices.Contains(vacated, slotOf(view, p))
+			})), nil
+		}
+		if len(others) > 0 {
+			view.Notify(plan.Note, "these projects still use ssg, so the audit log and what else they need stays: "+strings.Join(others, ", "), "")
+			view.Notify(plan.Note, "ssg uninstall --all-projects cleans them too", "")
+		}
+		// Absent goals are planned last to first, and this one looks at what all others left.
+		last := remains{kind.Named("shared.data"), m, request.KeepData, len(others) > 0}
+		return slices.Insert(Goals(parts), 0, reconcile.Goal{Resource: last}), nil
+	}
+}
+
+// withdraw takes the clients out of each declaration that the request reaches. A fault in a config must not keep
+// anybody from getting rid of ssg, so the files then tell what is installed.
+func withdraw(m site.Machine, view *reconcile.View, request Removal, names []string) ([]*revision, error) {
+	roots := []string{m.Project, m.Dirs.Home}
+	if request.AllProjects {
+		roots = append(roots, slices.Collect(maps.Keys(view.State.Installs))...)
+	}
+	slices.Sort(roots)
+	var revisions []*revision
+	var failures reconcile.Failures
+	for _, root := range slices.Compact(roots) {
+		if !stat.Exists(root) {
+			continue
+		}
+		r, err := readSite(m, view, root)
+		if fault, _ := errors.AsType[*config.Error](err); r.faulty && (fault == nil || !fault.Newer) { // A later ssg may have installed what this one cannot find.
+			view.Notify(plan.Warning, err.Error(), "")
+			r.Config.Portable = r.Config.Portable || slices.Contains(view.State.Installs[root], site.BinaryAddress)
+		} else {
+			failures.Add(err)
+		}
+		if r.reset = request.IsReset(); r.reset {
+			r.drop(slices.Clone(r.Config.Clients)...)
+		} else if r.adoptInstalled(view); slices.ContainsFunc(names, r.Declares) {
+			r.drop(names...)
+		} else {
+			continue
+		}
+		revisions = append(revisions, r)
+	}
+	return revisions, failures.Err()
+}

@@ -1,0 +1,70 @@
+package health
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"ssg/engine"
+	"ssg/hook/clients"
+	"ssg/plan"
+	"ssg/resources/internal/site"
+)
+
+// Report is what doctor found.
+type Report struct {
+	Version int           `json:"version"`
+	Project string        `json:"project"`
+	Healthy bool          `json:"healthy"`
+	Checks  []plan.Notice `json:"checks"`
+}
+
+// Count tells how many checks ended at a level.
+func (r Report) Count(level plan.Level) int {
+	return len(slices.DeleteFunc(slices.Clone(r.Checks), func(check plan.Notice) bool { return check.Level != level }))
+}
+
+// AuditLog is what doctor needs of the gate, which the installer does not import.
+type AuditLog struct {
+	Check func() error // Whether a record can be written.
+	// IsSilent reports whether no call of a client was recorded in the project since then.
+	IsSilent func(client string, since time.Time) bool
+}
+
+// Doctor probes, and adds all else that can turn a guard off.
+func Doctor(ctx context.Context, m site.Machine, status Status, log AuditLog) Report {
+	writable := check("audit", "the log can be written", log.Check(), "Free some space, or make "+m.Dirs.AuditDir()+" writable.")
+	report := Report{Version: 1, Project: status.Project}
+	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable}, status.Findings, lintWarnings(m), silentClients(status, log))
+	report.Healthy = report.Count(plan.Failure) == 0
+	return report
+}
+
+// lintWarnings are rules that load but do not do what they seem to, and rule files that do not load at all.
+func lintWarnings(m site.Machine) []plan.Notice {
+	var notices []plan.Notice
+	for _, problem := range engine.Lint(m.Dirs.Home, m.Project).Problems {
+		if problem.Warning && len(notices) < 3 {
+			notices = append(notices, plan.Notice{Level: plan.Warning, Address: rulesAddress, Text: problem.Error(), Fix: "ssg lint lists all such findings."})
+		}
+	}
+	return notices
+}
+
+// silentClients names those that have not called lately. Only a call shows that the client itself loads the hook.
+func silentClients(status Status, log AuditLog) []plan.Notice {
+	var silent []string
+	for _, c := range status.Clients {
+		if protocol, _ := clients.Named(c.Name); protocol.HasHook() && !slices.Contains(silent, c.Name) && log.IsSilent(c.Name, time.Now().AddDate(0, 0, -7)) {
+			silent = append(silent, c.Name)
+		}
+	}
+	if len(silent) == 0 {
+		return nil
+	}
+	return []plan.Notice{{
+		Level: plan.Note, Text: "no call from " + strings.Join(silent, ", ") + " was recorded here in the last week",
+		Fix: "Let the agent use a tool. If ssg audit then does not list the call, the client has not loaded the hook.",
+	}}
+}

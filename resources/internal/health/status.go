@@ -1,0 +1,197 @@
+// Package health says whether the guard is on: status from the files alone, and doctor by running them.
+package health
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/go-multierror"
+
+	"ssg/internal/client"
+	"ssg/internal/config"
+	"ssg/native"
+	"ssg/plan"
+	"ssg/reconcile"
+	"ssg/resources/internal/declare"
+	"ssg/resources/internal/kind"
+	"ssg/resources/internal/site"
+	"ssg/resources/internal/stat"
+)
+
+// States of a Component. None says "guarded": only doctor's probes can show that.
+const (
+	Installed    = "installed"
+	Broken       = "broken"
+	NotInstalled = "not installed"
+)
+
+// Status is what the files say about the guard. Nothing is run to find it out.
+type Status struct {
+	Version  int           `json:"version"`
+	Project  string        `json:"project"`
+	Rules    int           `json:"rules"`
+	Clients  []Component   `json:"clients"`
+	Layers   []Component   `json:"layers"`
+	Findings []plan.Notice `json:"findings"`
+	// The gate knows these two, so the caller fills them in.
+	Daemon    bool `json:"daemon"`
+	Dashboard bool `json:"dashboard"`
+
+	hooks   []hookProbe
+	servers []site.Part
+}
+
+// Component is the state of one client in one scope, or of one layer.
+type Component struct {
+	Name   string       `json:"name"`
+	Scope  config.Scope `json:"scope,omitempty"`
+	State  string       `json:"state"`
+	Detail string       `json:"detail,omitempty"`
+}
+
+// StatusOf plans what is declared, and reads the guard's health from that plan.
+func StatusOf(m site.Machine) Status {
+	status := Status{Version: 1, Project: m.Project, Clients: []Component{}, Layers: []Component{}, Findings: []plan.Notice{}}
+	var sites []site.Site
+	var parts []site.Part
+	var files *reconcile.View
+	planned, err := m.Reconciler().Plan(func(view *reconcile.View) (_ []reconcile.Goal, err error) {
+		sites, parts, err = declare.AsDeclared(m, view)
+		files, status.hooks = view, hookProbes(view, sites)
+		return declare.Goals(parts), err
+	})
+	status.addPlanErrors(err)
+	for _, change := range planned.Pending() {
+		i := slices.IndexFunc(parts, func(p site.Part) bool { return p.Address() == change.Address })
+		status.Findings = append(status.Findings, driftFinding(planned, change, parts[i].Role))
+	}
+	status.Findings = append(status.Findings, planned.Notices...)
+	var rulesNotice *plan.Notice
+	if status.Rules, rulesNotice = RulesNotice(m); rulesNotice != nil {
+		status.Findings = append(status.Findings, *rulesNotice)
+	}
+
+	faults := faultsByAddress(parts, planned, status.Findings)
+	status.addLayers(m, parts, faults)
+	for _, at := range sites {
+		status.addClients(files, at, faults)
+	}
+	status.addOverlaps(sites)
+	status.servers = slices.DeleteFunc(parts, func(p site.Part) bool { return p.Role != site.Server || p.Unwanted || faults[p.Address()] != "" })
+	if len(status.Clients) == 0 && err == nil {
+		status.Findings = append(status.Findings, plan.Notice{Level: plan.Failure, Text: "ssg is installed for no client here, so nothing is guarded", Fix: "Run ssg init."})
+	}
+	return status
+}
+
+func (s *Status) addPlanErrors(err error) {
+	errs := []error{err}
+	if all, ok := errors.AsType[*multierror.Error](err); ok {
+		errs = all.Errors
+	}
+	for _, err := range errs {
+		if err != nil {
+			s.Findings = append(s.Findings, plan.Notice{Level: plan.Failure, Text: err.Error(), Fix: "Correct that, then run ssg init."})
+		}
+	}
+}
+
+func driftFinding(planned plan.Plan, change plan.Change, role site.Role) plan.Notice {
+	text := planned.Short(change.Path) + map[plan.Action]string{
+		plan.Create: " lacks what ssg installs there",
+		plan.Update: " differs from what ssg installs there",
+		plan.Delete: " holds something that is no longer declared",
+	}[change.Action]
+	if change.Reason != "" {
+		text += " (" + change.Reason + ")"
+	}
+	finding := plan.Notice{Level: plan.Failure, Address: change.Address, Text: text, Fix: "Run ssg init; --dry-run shows the difference."}
+	// Calls are still checked after any of these. An outdated layer may name a binary that has moved.
+	if change.Action == plan.Delete || role == site.Guidance || role == site.Declaration || role == site.Starter ||
+		role == site.Binary && change.Action == plan.Update || role != site.LayerFile && change.Reason == kind.Outdated {
+		finding.Level = plan.Warning
+	}
+	return finding
+}
+
+// faultsByAddress says what keeps each wanted resource from working.
+func faultsByAddress(parts []site.Part, planned plan.Plan, findings []plan.Notice) map[string]string {
+	faults := map[string]string{}
+	for _, p := range parts {
+		if !p.Unwanted && !slices.ContainsFunc(planned.Changes, func(c plan.Change) bool { return c.Address == p.Address() }) {
+			faults[p.Address()] = "its file cannot be read or changed"
+		}
+	}
+	for _, finding := range findings {
+		if finding.Level == plan.Failure && finding.Address != "" {
+			faults[finding.Address] = finding.Text
+		}
+	}
+	return faults
+}
+
+func (s *Status) addLayers(m site.Machine, parts []site.Part, faults map[string]string) {
+	for _, layer := range native.Layers(m.OS) {
+		component := Component{Name: string(layer), State: NotInstalled}
+		if stat.Exists(filepath.Join(m.Dirs.Hooks, layer.Entry(m.OS))) {
+			component.State, component.Detail = Installed, "works under ssg run"
+		}
+		for _, p := range parts {
+			if fault := faults[p.Address()]; fault != "" && p.Layer == layer {
+				component.State, component.Detail = Broken, fault
+			}
+		}
+		s.Layers = append(s.Layers, component)
+	}
+}
+
+func (s *Status) addClients(view *reconcile.View, at site.Site, faults map[string]string) {
+	for _, c := range at.Clients() {
+		component := Component{Name: c.Name, Scope: at.ScopeOf(c), State: Installed, Detail: at.Caveat(view, c)}
+		vital := slices.DeleteFunc(at.Parts(c), func(p site.Part) bool { return p.Unwanted || p.Role == site.Server })
+		if len(vital) == 0 {
+			vital = at.LayerParts(c.Layers)
+		}
+		if at.Config.Portable {
+			vital = append(vital, at.BinaryPart())
+		}
+		for _, p := range vital {
+			if fault := cmp.Or(faults[rulesAddress], faults[p.Address()]); fault != "" {
+				component.State, component.Detail = Broken, fault
+			}
+		}
+		s.Clients = append(s.Clients, component)
+	}
+}
+
+func (s *Status) addOverlaps(sites []site.Site) {
+	if len(sites) < 2 {
+		return
+	}
+	for _, name := range sites[0].Config.Clients {
+		if sites[1].Declares(name) {
+			s.Findings = append(s.Findings, plan.Notice{
+				Level: plan.Warning,
+				Text:  fmt.Sprintf("%s is installed twice, in this project and for the user; both hooks run, and a call is recorded once", name),
+				Fix:   "Nothing, if teammates need the project's. Otherwise run ssg init --scope=user --client=" + name + ".",
+			})
+		}
+	}
+}
+
+// NoteStartDir warns where a client that is started in dir would not load the project's hook.
+func (s *Status) NoteStartDir(dir string) {
+	for _, c := range client.All {
+		scopes := slices.DeleteFunc(slices.Clone(s.Clients), func(installed Component) bool { return installed.Name != c.Name })
+		if c.RootOnly && len(scopes) == 1 && scopes[0].Scope == config.ScopeProject && !stat.IsSame(dir, s.Project) {
+			s.Findings = append(s.Findings, plan.Notice{
+				Level: plan.Warning,
+				Text:  c.Title + ", if started in this subdirectory, skips the project's hook",
+				Fix:   "Start it in " + s.Project + ", or run ssg init --scope=user --client=" + c.Name + ".",
+			})
+		}
+	}
+}

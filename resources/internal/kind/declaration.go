@@ -1,0 +1,117 @@
+package kind
+
+import (
+	"reflect"
+
+	"ssg/internal/config"
+	"ssg/plan"
+	"ssg/reconcile"
+	"ssg/resources/jsonedit"
+)
+
+// Declaration is the keys of config.json that init saves. The gate's options in that file are the user's.
+type Declaration struct {
+	ID
+	Shared
+	Before, After config.Config
+	// Handwritten means that the file is there although nothing is installed. The factory reset gives it back.
+	Handwritten bool
+	// Faulty means that the file has faults. If they prevent an edit, it stays as it is.
+	Faulty bool
+	Reset  bool
+}
+
+// declaredKeys lists what a config declares. A nil value is a default, which needs no key.
+func declaredKeys(c config.Config) jsonedit.Object {
+	ifSet := func(set bool, value any) any {
+		if set {
+			return value
+		}
+		return nil
+	}
+	return Fields(
+		"clients", ifSet(c.Clients != nil, c.Clients),
+		"scope", ifSet(c.Scope != "", string(c.Scope)),
+		"portable", ifSet(c.Portable, true),
+		"mcp", ifSet(c.MCP != nil && !*c.MCP, false),
+		"mcp_tools", ifSet(len(c.MCPTools) > 0, c.MCPTools),
+		"turn_gate", ifSet(c.TurnGate, true),
+	)
+}
+
+func (d Declaration) Plan(view *reconcile.View, present bool) (plan.Change, error) {
+	change := plan.Change{Action: plan.None, Path: d.Path}
+	file, err := view.Read(d.Path)
+	if err != nil || file == nil && !present {
+		view.SetRecord(d.Path, reconcile.Record{})
+		return change, err
+	}
+	var before []byte
+	if file != nil {
+		before = file.Data
+	}
+	record := view.Record(d.Path)
+	if d.Handwritten && record.Written == "" || record.Replaced != nil && record.Written != reconcile.Digest(before) {
+		record.Replaced = before
+	}
+	after := record.Replaced
+	if present || !d.Reset || after == nil {
+		if after, err = d.edit(before, present, &change); err != nil && d.Faulty {
+			after = before
+		} else if err != nil {
+			return change, inFile(d.Path, err)
+		}
+	}
+	if !present && after != nil {
+		view.Notify(plan.Note, d.Path+" stays, because you wrote in it", "")
+	}
+	record.Written = reconcile.Digest(after)
+	if err := d.save(view, d.address, present, before, after, record, &change); err != nil {
+		return change, err
+	}
+	if present && record.Replaced != nil {
+		view.SetRecord(d.Path, reconcile.Record{Written: record.Written, Replaced: record.Replaced})
+	}
+	return change, nil
+}
+
+// edit touches only the keys whose meaning changes, so the user's spelling of the others stays.
+func (d Declaration) edit(text []byte, present bool, change *plan.Change) ([]byte, error) {
+	parsed, err := jsonedit.Open(text, nil)
+	if err != nil {
+		return nil, err
+	}
+	doc := &Document{Document: parsed}
+	old, wanted := declaredKeys(d.Before), declaredKeys(d.After)
+	if !present {
+		wanted = declaredKeys(config.Config{})
+	}
+	change.Before, change.After = describeKeys(old), describeKeys(wanted)
+	for i, key := range wanted {
+		switch {
+		case err != nil || present && reflect.DeepEqual(key, old[i]):
+		case key.Value == nil:
+			err = doc.Remove(jsonedit.Path{key.Name})
+		default:
+			err = doc.setFields(nil, Fields("version", config.Version, key.Name, key.Value))
+		}
+	}
+	if !present && doc.isHollow() {
+		return nil, err
+	}
+	return doc.Bytes(), err
+}
+
+func describeKeys(keys jsonedit.Object) string {
+	return excerpt(func(doc *jsonedit.Document) error {
+		for _, key := range keys {
+			if key.Value == nil {
+				continue
+			}
+			if err := doc.Set(jsonedit.Path{key.Name}, key.Value); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

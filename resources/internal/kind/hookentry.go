@@ -1,0 +1,273 @@
+package kind
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"ssg/internal/client"
+	"ssg/plan"
+	"ssg/reconcile"
+	"ssg/resources/jsonedit"
+)
+
+// HookEntry is ssg's handlers in a client's hook config.
+type HookEntry struct {
+	ID
+	Shared
+	// IsOurs recognises ssg's command line.
+	IsOurs func(line string) bool
+	// Unusable says why the commands cannot be spelt, if so.
+	Unusable error
+	// Named means that the file's top-level keys are hooks with names, of which one is ssg's. Otherwise all
+	// handlers stand under "hooks".
+	Named bool
+	// Events starts with the one that guards a call.
+	Events []Event
+	// Versioned means that the file needs "version": 1.
+	Versioned bool
+	// Refused lists fields that a user may add to ssg's handler, and with which it no longer stops every call.
+	Refused []string
+	// WorkDir is where the client runs the commands, if not in the workspace.
+	WorkDir string
+	// Inspect reports what else keeps the client from running the hook.
+	Inspect func(doc *Document)
+}
+
+// Event is a moment at which a client calls ssg.
+type Event struct {
+	Name    string
+	Handler jsonedit.Object
+	Former  string // The command line that an earlier ssg wrote, and that still works.
+	Bare    bool   // The handler stands in the event's list itself, not in a group with a matcher.
+	Off     bool
+}
+
+// Handler is a handler as found in a file.
+type Handler struct {
+	Root    string
+	Event   Event
+	Path    jsonedit.Path
+	Handler map[string]any
+	Group   map[string]any // Nil for a bare handler.
+}
+
+func (e HookEntry) root() string {
+	if e.Named {
+		return client.EntryName
+	}
+	return "hooks"
+}
+
+func (e HookEntry) Plan(view *reconcile.View, present bool) (plan.Change, error) {
+	if present && e.Unusable != nil {
+		return plan.Change{}, e.Unusable
+	}
+	return e.editJSON(view, e.address, present, func(doc *Document, change *plan.Change) error {
+		found, err := e.Find(doc)
+		if err != nil {
+			return err
+		}
+		before := slices.Clone(found)
+		doc.excerpts = func() (string, string) {
+			after, _ := e.Find(doc) // The editor leaves no document that it cannot read.
+			return describeHandlers(before), describeHandlers(after)
+		}
+		if copies := len(e.guards(found)); present && copies > 1 {
+			change.Reason = fmt.Sprintf("installed %d times", copies)
+		}
+		if present {
+			if e.isOutdated(found) {
+				change.Reason = Outdated
+			}
+			if found, err = e.install(doc, found); err != nil {
+				return err
+			}
+		}
+		if err := e.remove(doc, found, present); err != nil || !present {
+			return err
+		}
+		doc.checkSyntax(plan.Failure, "the guard is off")
+		e.refuseFields(doc)
+		e.Inspect(doc)
+		return nil
+	})
+}
+
+// isOutdated reports whether the handlers are exactly those that an earlier ssg wrote.
+func (e HookEntry) isOutdated(found []Handler) bool {
+	wanted := slices.DeleteFunc(slices.Clone(e.Events), func(event Event) bool { return event.Off })
+	return slices.EqualFunc(found, wanted, func(p Handler, event Event) bool {
+		former := slices.Clone(event.Handler)
+		for i, field := range former {
+			if slices.Contains(commandKeys, field.Name) {
+				former[i].Value = event.Former
+			}
+		}
+		return p.Root == e.root() && p.Event.Name == event.Name && p.seesEveryCall() && reflect.DeepEqual(ownPart(p.Handler, former), former)
+	})
+}
+
+// Find lists ssg's handlers in the order of the file, so that removing them from the last keeps the paths valid.
+func (e HookEntry) Find(doc *Document) ([]Handler, error) {
+	for _, event := range e.Events {
+		if _, _, err := doc.Get(jsonedit.Path{e.root(), event.Name}); err != nil {
+			return nil, err
+		}
+	}
+	roots := map[string]any{e.root(): doc.Value(e.root())}
+	if e.Named {
+		roots, _ = doc.Value().(map[string]any)
+	}
+	var found []Handler
+	for _, root := range slices.Sorted(maps.Keys(roots)) {
+		for _, event := range e.Events {
+			for _, handler := range HandlersOf(roots[root], root, event) {
+				if e.IsOurs(CommandOf(handler.Handler)) {
+					found = append(found, handler)
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+// HandlersOf lists everybody's handlers for an event, grouped or bare.
+func HandlersOf(events any, root string, event Event) []Handler {
+	lists, _ := events.(map[string]any)
+	items, _ := lists[event.Name].([]any)
+	var handlers []Handler
+	for i, item := range items {
+		at := jsonedit.Path{root, event.Name, i}
+		member, _ := item.(map[string]any)
+		inner, grouped := member["hooks"].([]any)
+		if !grouped {
+			handlers = append(handlers, Handler{root, event, at, member, nil})
+		}
+		for j, item := range inner {
+			handler, _ := item.(map[string]any)
+			handlers = append(handlers, Handler{root, event, below(at, "hooks", j), handler, member})
+		}
+	}
+	return handlers
+}
+
+// commandKeys are the names that clients give a handler's command line.
+var commandKeys = []string{"command", "bash"}
+
+// CommandOf reads a handler's command line.
+func CommandOf(handler map[string]any) string {
+	for _, key := range commandKeys {
+		if command, ok := handler[key].(string); ok {
+			return command
+		}
+	}
+	return ""
+}
+
+// install makes sure of one good handler for each wanted event, and returns the others.
+func (e HookEntry) install(doc *Document, found []Handler) (strays []Handler, err error) {
+	if e.Versioned && doc.Value("version") == nil {
+		doc.record.Added = []string{"version"}
+		if err := doc.Set(jsonedit.Path{"version"}, 1); err != nil {
+			return nil, err
+		}
+	}
+	for _, event := range e.Events {
+		if event.Off {
+			continue
+		}
+		i := slices.IndexFunc(found, func(p Handler) bool { return p.Root == e.root() && p.Event.Name == event.Name && p.seesEveryCall() })
+		switch {
+		case i >= 0:
+			err = doc.setFields(found[i].Path, event.Handler)
+			found = slices.Delete(found, i, i+1)
+		case event.Bare:
+			err = doc.Append(jsonedit.Path{e.root(), event.Name}, event.Handler)
+		default:
+			err = doc.Append(jsonedit.Path{e.root(), event.Name}, Fields("matcher", "*", "hooks", []any{event.Handler}))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (p Handler) seesEveryCall() bool {
+	matcher := p.Handler["matcher"]
+	if p.Group != nil {
+		matcher = p.Group["matcher"]
+	}
+	return p.Event.Bare == (p.Group == nil) && (matcher == nil || matcher == "" || matcher == "*")
+}
+
+func (e HookEntry) remove(doc *Document, handlers []Handler, present bool) error {
+	for _, handler := range slices.Backward(handlers) {
+		at := handler.Path
+		if siblings, _ := doc.Value(at[:len(at)-1]...).([]any); handler.Group != nil && len(siblings) == 1 {
+			at = at[:len(at)-2]
+		}
+		if err := doc.Remove(at); err != nil {
+			return err
+		}
+	}
+	if present {
+		return nil
+	}
+	// With no record, as in a clone, a bare version cannot be told from the user's, and is of no use to them.
+	doc.disposable = doc.disposable || e.Versioned && len(handlers) > 0 && len(doc.record.Entries) == 0
+	if own, ok := doc.Value(client.EntryName).(map[string]any); e.Named && ok {
+		if delete(own, "enabled"); isHollow(own) {
+			return doc.Remove(jsonedit.Path{client.EntryName})
+		}
+	}
+	// Handlers that others have added since need the version too. Those that were there before did without.
+	if slices.Contains(doc.record.Added, "version") && (doc.Value("hooks") == nil || isHollow(doc.Value("hooks")) || doc.record.Origins["/hooks"] == "") {
+		return doc.Remove(jsonedit.Path{"version"})
+	}
+	return nil
+}
+
+func (e HookEntry) refuseFields(doc *Document) {
+	found, _ := e.Find(doc)
+	for _, p := range found {
+		for _, name := range e.Refused {
+			if value := p.Handler[name]; p.Event.Name == e.Events[0].Name && value != nil && value != false {
+				doc.Report(plan.Failure, below(p.Path, name), fmt.Sprintf("with %q, ssg's hook lets calls run unchecked", name), "Remove that field.")
+			}
+		}
+	}
+}
+
+func (e HookEntry) guards(found []Handler) []Command {
+	var commands []Command
+	for _, handler := range found {
+		if handler.Event.Name == e.Events[0].Name {
+			commands = append(commands, Command{CommandOf(handler.Handler), e.WorkDir})
+		}
+	}
+	return commands
+}
+
+// Installed lists the commands with which the client guards a call now.
+func (e HookEntry) Installed(view *reconcile.View) []Command {
+	found, _ := e.Find(Peek(view, e.Path))
+	return e.guards(found)
+}
+
+func describeHandlers(found []Handler) string {
+	return excerpt(func(doc *jsonedit.Document) error {
+		for _, p := range found {
+			item := ownPart(p.Handler, p.Event.Handler)
+			if p.Group != nil {
+				item = append(ownPart(p.Group, Fields("matcher", "")), Fields("hooks", []any{item})...)
+			}
+			if err := doc.Append(jsonedit.Path{p.Root, p.Event.Name}, item); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,156 @@
+package site
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"ssg/internal/client"
+	"ssg/plan"
+	"ssg/reconcile"
+	"ssg/resources/internal/kind"
+	"ssg/resources/internal/shape"
+)
+
+// hookEntry is a client's handlers, as its row describes them.
+func (s Site) hookEntry(c client.Client) kind.HookEntry {
+	files := s.files(c)
+	entry := kind.HookEntry{
+		ID: s.entryID(s.Address(c.Name + ".hook")), Shared: s.shared(s.path(c, files.Hook), !c.Hook.Loose),
+		Named: c.Hook.Named, Versioned: c.Hook.Versioned, Refused: c.Hook.Refused, IsOurs: s.isOurCommand,
+	}
+	if files.Script == "" {
+		_, entry.Unusable = s.program()
+	}
+	if c.Hook.UserRunsBeside && !s.IsProject() {
+		entry.WorkDir = filepath.Dir(entry.Path)
+	}
+	for _, event := range c.Hook.Events {
+		line, former := s.commandLine(c, event.Phase)
+		blanks := map[client.Blank]any{client.Command: line}
+		if s.IsWindows() {
+			blanks[client.WindowsCommand] = line
+		}
+		entry.Events = append(entry.Events, kind.Event{
+			Name: event.Name, Handler: fill(event.Handler, blanks), Former: former, Bare: event.Bare, Off: event.Phase == client.Stop && !s.Config.TurnGate,
+		})
+	}
+	entry.Inspect = func(doc *kind.Document) {
+		switch c.Name {
+		case client.Antigravity:
+			inspectAntigravity(doc)
+		case client.ClaudeCode:
+			requireShape(c, doc, claudeSettings())
+		case client.Codex:
+			s.inspectCodex(c, entry, doc)
+		}
+		if files.Script != "" {
+			s.checkFindable(doc.View)
+		}
+		s.inspectSwitches(c, doc)
+	}
+	return entry
+}
+
+// requireShape reports the first value over which the client ignores the file.
+func requireShape(c client.Client, doc *kind.Document, root shape.Shape) {
+	if m := root(nil, doc.Value()); m != nil {
+		doc.Report(plan.Failure, m.At, fmt.Sprintf("%s must be %s; as it is, %s ignores the whole file and the guard is off", m.At, m.Wanted, c.Title),
+			"Correct or remove that value.")
+	}
+}
+
+// switchFiles lists the configs of both scopes that can turn a client's hooks off, the most local first.
+func (s Site) switchFiles(c client.Client) []string {
+	var paths []string
+	if s.IsProject() || s.Project != "" {
+		paths = slices.Clone(c.Project.Switches)
+	}
+	paths = append(paths, c.User.Switches...)
+	for i, name := range paths {
+		paths[i] = s.path(c, name)
+	}
+	return paths
+}
+
+func (s Site) inspectSwitches(c client.Client, edited *kind.Document) {
+	paths := s.switchFiles(c)
+	if !slices.Contains(paths, edited.Path) {
+		paths = append(paths, edited.Path)
+	}
+	for _, setting := range c.Hook.Switches {
+		for _, path := range paths {
+			doc := edited
+			if path != edited.Path {
+				doc = kind.Peek(edited.View, path)
+			}
+			value := doc.Value(setting.At...)
+			if list, _ := value.([]any); slices.Contains(list, setting.Off) {
+				doc.Report(plan.Failure, setting.At, setting.Says+" switches the guard off", fmt.Sprint("Take ", setting.Off, " out of that list."))
+			} else if value == setting.Off {
+				doc.Report(plan.Failure, setting.At, setting.Says+" switches the guard off", "Remove that line.")
+			}
+			if _, isSet := value.(bool); isSet && c.Hook.LocalWins {
+				break
+			}
+		}
+	}
+}
+
+// Caveat is what status adds where an intact install is not enough.
+func (s Site) Caveat(view *reconcile.View, c client.Client) string {
+	if c.Name == client.Codex {
+		if hook := s.hookEntry(c); !s.readCodexTrust(c, hook, kind.Peek(view, hook.Path)).isComplete() {
+			return "not guarded until you trust it in Codex"
+		}
+	}
+	return c.Caveat
+}
+
+// Steps lists what the user still has to do for a client after an install.
+func (s Site) Steps(c client.Client) []string {
+	switch {
+	case c.Name == client.Antigravity:
+		return s.antigravitySteps()
+	case c.Step != "":
+		return []string{c.Step}
+	case !s.IsProject():
+		return []string{"Restart " + c.Title + ", so that it loads the hook."}
+	case c.RootOnly:
+		return []string{"Restart " + c.Title + " in " + s.Root + " and trust the folder. Untrusted, or started in a subdirectory, it skips this hook; --scope=user has no such gap."}
+	}
+	return []string{"Restart " + c.Title + " and trust the folder. Untrusted, it skips this hook; --scope=user has no such gap."}
+}
+
+// plugin is code that a client loads, and that finds ssg by itself.
+type plugin struct {
+	kind.TextFile
+	site   Site
+	client client.Client
+}
+
+func (p plugin) Plan(view *reconcile.View, present bool) (plan.Change, error) {
+	if present {
+		p.site.checkFindable(view)
+	}
+	return p.TextFile.Plan(view, present)
+}
+
+func (p plugin) Installed(view *reconcile.View) []kind.Command {
+	if file, _ := view.Read(p.Path); file == nil {
+		return nil
+	}
+	// The plugin takes the ssg on PATH, else the portable copy.
+	found := p.site
+	onPath, err := found.LookPath("ssg")
+	found.Binary, found.Portable = onPath, err != nil
+	line, _ := found.commandLine(p.client, client.Before)
+	return []kind.Command{{Line: line}}
+}
+
+// checkFindable warns where a committed file, which looks for ssg on PATH and in the data directory, would not find it.
+func (s Site) checkFindable(view *reconcile.View) {
+	if _, err := s.LookPath("ssg"); err != nil && !s.Portable && !s.HasPortableCopy() {
+		view.Notify(plan.Failure, "ssg is not on PATH, so the hook cannot find it and blocks every call", "Put ssg on PATH, or run ssg init --portable.")
+	}
+}

@@ -1,0 +1,152 @@
+package site
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ssg/engine/starter"
+	"ssg/internal/client"
+	"ssg/internal/locate"
+	"ssg/native"
+	"ssg/native/plugins"
+	"ssg/reconcile"
+	"ssg/resources/internal/kind"
+	"ssg/resources/internal/stat"
+	"ssg/resources/jsonedit"
+)
+
+// BinaryAddress is the address of the portable copy, by which the state knows who needs that.
+const BinaryAddress = "shared.binary"
+
+// Part is a resource that a site may need.
+type Part struct {
+	reconcile.Resource
+	Role  Role
+	Layer native.Layer // Of a LayerFile.
+	Argv  []string     // What a Server starts, with the client's own variables expanded.
+	// Unwanted marks a part that is to be absent.
+	Unwanted bool
+	// Shared marks a part that lives in the home and serves every project.
+	Shared bool
+}
+
+// Role says what a part is for.
+type Role int
+
+// The roles.
+const (
+	Support     Role = iota // What a hook needs beside itself, such as its script.
+	Hook                    // It makes a client ask ssg about each call.
+	Server                  // It makes a client start ssg's MCP server.
+	Guidance                // Text for the model.
+	Starter                 // The starter rules.
+	Declaration             // The site's config.
+	Binary                  // The portable copy.
+	LayerFile
+)
+
+// UnwantedIf marks parts as unwanted, and returns them.
+func UnwantedIf(condition bool, parts ...Part) []Part {
+	for i := range parts {
+		parts[i].Unwanted = parts[i].Unwanted || condition
+	}
+	return parts
+}
+
+// Parts lists a client's own resources.
+func (s Site) Parts(c client.Client) []Part {
+	var parts []Part
+	switch files := s.files(c); {
+	case c.Name == client.Antigravity:
+		return s.antigravityParts(c)
+	case files.Script != "":
+		parts = s.claudeScriptParts(c)
+	case files.Hook != "":
+		parts = []Part{{Resource: s.hookEntry(c), Role: Hook}}
+	case files.Plugin != "":
+		file := s.textFile(s.entryID(s.Address(c.Name+".hook")), s.path(c, files.Plugin), plugins.Of(c.Name))
+		parts = []Part{{Resource: plugin{file, s, c}, Role: Hook}}
+	}
+	if files := s.files(c); files.MCP != "" {
+		path := s.path(c, files.MCP)
+		if other := s.path(c, files.OrMCP); files.OrMCP != "" && !stat.Exists(path) && stat.Exists(other) {
+			path = other
+		}
+		parts = append(parts, s.server(c, s.Address(c.Name+".mcp"), path))
+	}
+	return parts
+}
+
+// Installed lists the commands with which a client checks calls here now.
+func (s Site) Installed(view *reconcile.View, c client.Client) []kind.Command {
+	var commands []kind.Command
+	for _, part := range s.Parts(c) {
+		if guard, ok := part.Resource.(kind.Guard); ok {
+			commands = append(commands, guard.Installed(view)...)
+		}
+	}
+	return commands
+}
+
+// fill makes an object of a row's fields. One whose blank has no value is left out.
+func fill(fields client.Fields, blanks map[client.Blank]any) jsonedit.Object {
+	object := kind.Fields(fields...)
+	for i, field := range object {
+		if blank, ok := field.Value.(client.Blank); ok {
+			object[i].Value = blanks[blank]
+		}
+	}
+	return slices.DeleteFunc(object, func(field jsonedit.Field) bool { return field.Value == nil })
+}
+
+func (s Site) server(c client.Client, address, path string) Part {
+	program, expanded := s.binary(), s.binary()
+	switch {
+	case !s.IsProject():
+	case s.Portable && c.Server.Home != "" && !s.IsWindows():
+		program = c.Server.Home + "/.sigmashake/bin/ssg"
+	case s.Portable || c.Server.Committed:
+		program, expanded = "ssg", "ssg"
+	}
+	args := []string{"mcp-server", "--client=" + c.Name}
+	if len(s.Config.MCPTools) > 0 {
+		args = append(args, "--tools="+strings.Join(s.Config.MCPTools, ","))
+	}
+	id, file := s.entryID(address), s.shared(path, !c.Server.Loose)
+	fields := fill(c.Server.Entry, map[client.Blank]any{
+		client.Program: program, client.Args: args, client.Argv: append([]string{program}, args...), client.Env: kind.Fields("SSG_CLIENT", c.Name),
+	})
+	part := Part{Role: Server, Argv: append([]string{expanded}, args...), Unwanted: !s.WantsMCP()}
+	if filepath.Ext(path) == ".toml" {
+		part.Resource = kind.TableEntry{ID: id, Shared: file, Table: []string{c.Server.Under, client.EntryName}, Fields: fields}
+	} else {
+		part.Resource = kind.ObjectEntry{ID: id, Shared: file, At: jsonedit.Path{c.Server.Under, client.EntryName}, Fields: fields}
+	}
+	return part
+}
+
+// StarterPath is where the site's copy of the starter rules lies.
+func (s Site) StarterPath() string { return filepath.Join(locate.RulesDir(s.Root), "security.rules") }
+
+// StarterPart is the site's copy of the starter rules.
+func (s Site) StarterPart() Part {
+	const header = "# " + kind.Marker + " Once you edit this file it is yours: ssg neither upgrades nor removes it.\n"
+	file := s.textFile(kind.Named(s.ownAddress("starter")), s.StarterPath(), header+starter.Rules)
+	file.Editable = true
+	return Part{Resource: file, Role: Starter}
+}
+
+// DeclarationPart places a declaration in the site's config.
+func (s Site) DeclarationPart(keys kind.Declaration) Part {
+	keys.ID, keys.Shared = kind.Named(s.ownAddress("config")), s.shared(locate.ConfigFile(s.Root), false)
+	return Part{Resource: keys, Role: Declaration}
+}
+
+// BinaryPart is the portable copy.
+func (s Site) BinaryPart() Part {
+	return Part{
+		Resource: kind.Binary{ID: kind.Named(BinaryAddress), Path: s.PortableCopy(), Source: s.Binary, Asked: s.Config.Portable},
+		Role:     Binary, Shared: true, Unwanted: !s.Portable && !stat.IsSame(s.Binary, s.PortableCopy()),
+	}
+}
