@@ -6,34 +6,56 @@ import (
 	"runtime"
 	"strings"
 
+	"ssg/engine/internal/disk"
+	"ssg/engine/internal/guard"
+	"ssg/engine/internal/policy"
 	"ssg/engine/paths"
 	"ssg/engine/rules"
 	"ssg/engine/shell"
 )
 
-// actionsOf lists what a call does: first the call as sent, then each command and file inside it.
-func actionsOf(call Call) ([]rules.Action, error) { return actionsOn(paths.System(runtime.GOOS), call) }
+// machine is where a call is judged.
+type machine struct {
+	system paths.System
+	disk   disk.Disk // Nil for the real one.
+}
+
+var thisMachine = machine{system: paths.System(runtime.GOOS)}
 
 // actionList collects the actions of one call.
 type actionList struct {
 	call    Call
+	policy  *policy.Policy
 	layout  *paths.Layout
+	guard   *guard.Guard
 	dir     string
 	base    rules.Action // What all of the call's actions share.
 	actions []rules.Action
+	details []detail // Of each action.
 }
 
-func actionsOn(system paths.System, call Call) ([]rules.Action, error) {
-	command := inputText(call, "command")
-	list := actionList{
-		call:   call,
-		layout: paths.NewLayout(system, call.Project, call.Dirs),
-		dir:    system.Slashes(cmp.Or(call.Dir, call.Project)),
+func newActionList(p *policy.Policy, call Call, on machine) *actionList {
+	call = call.asReleased()
+	layout, command := paths.NewLayout(on.system, call.Project, call.Dirs), inputText(call, "command")
+	layout.Disk = on.disk
+	list := &actionList{
+		call: call, policy: p, layout: layout, guard: &guard.Guard{Layout: layout, Dirs: call.Dirs},
+		dir: on.system.Slashes(cmp.Or(call.Dir, call.Project)),
 		base: rules.Action{
-			Target: call.Target, Command: command, Line: command, Program: call.Opener, FoldCase: system.FoldsCase(),
+			Target: call.Target, Command: command, Line: command, Program: call.Opener, FoldCase: on.system.FoldsCase(),
 			Client: call.Client, Tool: call.Tool, MCPServer: call.MCPServer, MCPTool: call.MCPTool, Input: call.Input,
+			Origin: cmp.Or(call.Origin, rules.OriginCall), Project: layout.Project,
 		},
 	}
+	if call.Opener != "" {
+		list.base.Origin, list.base.Operation = rules.OriginOpen, cmp.Or(call.Operation, "open")
+	}
+	return list
+}
+
+// actionsOf lists what a call does: first the call as sent, then each command and file inside it.
+func actionsOf(p *policy.Policy, call Call, on machine) (*actionList, error) {
+	list := newActionList(p, call, on)
 	list.addSent()
 	for _, file := range call.Files {
 		action := list.base
@@ -42,11 +64,11 @@ func actionsOn(system paths.System, call Call) ([]rules.Action, error) {
 		list.addPicked(file.Target, file.Path)
 	}
 	if call.Target == rules.Execution {
-		if err := list.addInner(command); err != nil {
+		if err := list.addInner(list.base.Line); err != nil {
 			return nil, err
 		}
 	}
-	return list.actions, nil
+	return list, nil
 }
 
 // addSent adds the call as sent, and the read that a search or a fetch amounts to.
@@ -59,10 +81,10 @@ func (l *actionList) addSent() {
 		if len(l.call.Files) > 0 {
 			action.Knowledge = rules.UnknownContent // Each file brings its own.
 		}
-		l.actions = append(l.actions, action)
+		l.add(action, detail{})
 	case l.call.Target == rules.Network || strings.Contains(name, "://") && localFile(name) == "":
 		action.Paths = []string{name}
-		l.actions = append(l.actions, action)
+		l.add(action, detail{})
 	default:
 		l.addToolFile(action, name, false)
 		l.addPicked(action.Target, name)
@@ -79,11 +101,11 @@ func (l *actionList) addSent() {
 				}
 			}
 		}
-	case l.call.Target == rules.Search && searchesContents(l.call):
+	case l.call.Target == rules.Search && !l.call.Lists:
 		if name != "" {
 			l.addToolFile(read, name, false)
 		}
-		for _, pattern := range includePatterns(l.call.Input) {
+		for _, pattern := range l.call.Globs {
 			for _, picked := range shell.PickedBy(pattern) {
 				l.addToolFile(read, cmp.Or(name, ".")+"/"+picked, false)
 			}
@@ -117,7 +139,7 @@ func (l *actionList) addToolFile(action rules.Action, given string, deletes bool
 		effect = shell.Read
 	case action.Target == rules.Edit:
 		effect, action.Knowledge = shell.Overwrite, rules.ContentFragment
-	case action.Target == rules.Write && l.call.Input["Append"] == true:
+	case action.Target == rules.Write && l.call.Appends:
 		effect, action.Knowledge = shell.Append, rules.ContentFragment
 	case action.Target == rules.Write:
 		effect = shell.Overwrite
@@ -134,34 +156,6 @@ func (l *actionList) addToolFile(action rules.Action, given string, deletes bool
 	if sent := &l.actions[first]; given != sent.Paths[0] && !strings.Contains("/"+name+"/", "/../") {
 		sent.Paths = append(sent.Paths, l.layout.System.Slashes(given))
 	}
-}
-
-// searchesContents tells a tool that shows what files hold from one that lists or counts them, as grep -l does.
-func searchesContents(call Call) bool {
-	if mode := inputText(call, "output_mode"); mode == "files_with_matches" || mode == "count" {
-		return false
-	}
-	tool := strings.ToLower(call.Tool)
-	return tool == "rg" || strings.Contains(tool, "grep") || strings.Contains(tool, "content")
-}
-
-// includePatterns returns the globs that a search is limited to, under the names that clients give them.
-func includePatterns(input map[string]any) []string {
-	var patterns []string
-	for _, key := range []string{"glob", "include", "include_pattern", "Includes"} {
-		values, isList := input[key].([]any)
-		if !isList {
-			values = []any{input[key]}
-		}
-		for _, value := range values {
-			list, _ := value.(string)
-			if !strings.Contains(list, "{") { // One value may list several globs.
-				list = strings.ReplaceAll(list, ",", " ")
-			}
-			patterns = append(patterns, strings.Fields(list)...)
-		}
-	}
-	return patterns
 }
 
 // localFile returns the path of a file: URL, and "" for anything else.

@@ -24,7 +24,7 @@ func (l *actionList) addInner(line string) error {
 		action.Inner, action.Effect = true, string(fact.Effect)
 		action.Command, action.Program, action.Args = fact.Command, fact.Program, fact.Args
 		if fact.Path == "" {
-			l.actions = append(l.actions, action)
+			l.add(action, detail{})
 			continue
 		}
 		if action.Target, action.Knowledge = rules.Write, rules.UnknownContent; fact.Effect == shell.Read || fact.Effect == shell.Source {
@@ -35,7 +35,7 @@ func (l *actionList) addInner(line string) error {
 			continue
 		}
 		action.Place, action.Paths = fact.Place, []string{fact.Path}
-		l.actions = append(l.actions, action)
+		l.add(action, detail{})
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ package engine
 import (
 	"time"
 
+	"ssg/engine/internal/policy"
 	"ssg/engine/rules"
 	"ssg/internal/locate"
 )
@@ -74,6 +75,10 @@ type Decision struct {
 	Rewritten  string   `json:"rewritten,omitempty"` // On a force: a command that passed the rules, to run instead.
 	Context    []string `json:"context,omitempty"`
 
+	// WouldBe is the verdict of a rule at a level that only observes. Verdict is then shadow.
+	WouldBe rules.Verdict `json:"would_be,omitempty"`
+	Pack    string        `json:"pack,omitempty"` // The pack that holds the rule.
+
 	Level    Level   `json:"-"` // Whose rule decided. Empty where none did.
 	Deciding []Step  `json:"-"` // Each action that a rule stops or asks about, once for each level that does.
 	Policy   string  `json:"-"` // A digest of all rules, catalogs and settings that were in force.
@@ -85,14 +90,14 @@ type Decision struct {
 }
 
 // Level says where a rule comes from. Each level is decided apart, and the strictest result wins.
-type Level string
+type Level = policy.LevelName
 
 // The levels.
 const (
-	SelfProtection Level = "self-protection"
-	SystemLevel    Level = "system"
-	UserLevel      Level = "user"
-	ProjectLevel   Level = "project"
+	SelfProtection = policy.SelfProtection
+	SystemLevel    = policy.System
+	UserLevel      = policy.User
+	ProjectLevel   = policy.Project
 )
 
 // Changes says what a checkpoint before the call has to save. The zero value is a call that changes no file.
@@ -115,4 +120,9 @@ type Step struct {
 	Source  string        `json:"source,omitempty"`
 	Level   Level         `json:"level,omitempty"`
 	Tests   []string      `json:"tests,omitempty"` // The tests that matched, as written.
+
+	Priority  int  `json:"priority,omitempty"`
+	AlwaysAsk bool `json:"always_ask,omitempty"`
+	// Overruled says of each ALLOW that matched in vain why it did not count. It is filled only for Call.Explain.
+	Overruled []string `json:"overruled,omitempty"`
 }

@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"ssg/engine/internal/policy"
 	"ssg/engine/paths"
 )
 
@@ -76,14 +77,14 @@ func FuzzActions(f *testing.F) {
 		if onWindows {
 			call.Tool, system = "PowerShell", paths.Windows
 		}
-		actions, err := actionsOn(system, call)
+		list, err := actionsOf(new(policy.Policy), call, machine{system: system})
 		if err != nil {
 			return
 		}
-		if actions[0].Command != line || actions[0].Inner {
-			t.Errorf("the first action is not the call as sent: %+v", actions[0])
+		if list.actions[0].Command != line || list.actions[0].Inner {
+			t.Errorf("the first action is not the call as sent: %+v", list.actions[0])
 		}
-		for _, action := range actions[1:] {
+		for _, action := range list.actions[1:] {
 			if !action.Inner || (action.Place == "") != (action.Paths == nil) {
 				t.Errorf("an inner action lacks its mark, place or path: %+v", action)
 			}

@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
-	"sync/atomic"
 	"time"
 
-	"ssg/engine/catalog"
+	"ssg/engine/internal/policy"
 	"ssg/engine/rules"
 )
 
@@ -20,22 +18,45 @@ const (
 	ProbeID       = "ssg-probe"
 )
 
+const (
+	// ApprovalsFile holds the answers that a user saved. Its ALLOW rules answer an ask and do nothing else.
+	ApprovalsFile = policy.ApprovalsFile
+	// AllowedFile holds the exceptions that a user saved with ssg allow.
+	AllowedFile = policy.AllowedFile
+	// BuiltIn is the file name in the position of a built-in rule.
+	BuiltIn = policy.BuiltIn
+)
+
 // Evaluator decides calls. It keeps parsed files, yet sees a saved one on the very next call.
 // The zero value is ready, and it is safe for concurrent use.
-type Evaluator struct {
-	ruleFiles    dirCache[[]rules.Rule]
-	catalogFiles dirCache[catalog.Catalog]
-	orderings    atomic.Pointer[[]ordering]
-}
+type Evaluator struct{ loader policy.Loader }
 
 // Evaluate decides a call. It never panics: any failure is a block that names the cause.
-func (e *Evaluator) Evaluate(call Call) Decision { return guarded(call, e.evaluate) }
+func (e *Evaluator) Evaluate(call Call) Decision {
+	return e.decide(call, func(p *policy.Policy) Decision {
+		if decision, ok := probe(call); ok {
+			return decision
+		}
+		decision, rule := judge(p, call, thisMachine)
+		if decision.Verdict == rules.Force {
+			decision = rewritten(p, call, decision, rule)
+		}
+		return withCatalogs(p, call, decision)
+	})
+}
 
 // Content judges a write only by the rules that stop a write for its content, and by the ALLOW rules that make
 // exceptions to them. It is for files that were written where no hook saw the content.
-func (e *Evaluator) Content(call Call) Decision { return guarded(call, e.content) }
+func (e *Evaluator) Content(call Call) Decision {
+	return e.decide(call, func(p *policy.Policy) Decision {
+		decision, _ := judge(p.Only(func(rule *rules.Rule) bool {
+			return rule.Verdict == rules.Allow || rule.Verdict.Stops() && rule.TestsContent()
+		}), call, thisMachine)
+		return decision
+	})
+}
 
-func guarded(call Call, decide func(Call) Decision) (decision Decision) {
+func (e *Evaluator) decide(call Call, by func(*policy.Policy) Decision) (decision Decision) {
 	start := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -43,38 +64,38 @@ func guarded(call Call, decide func(Call) Decision) (decision Decision) {
 		}
 		decision.Duration = time.Since(start)
 	}()
-	return decide(call)
-}
-
-func (e *Evaluator) evaluate(call Call) Decision {
-	sets, err := e.policy(call.Dirs.Home, call.Project, call.RulesDir)
-	if err != nil {
-		return markProbe(call, broken(err))
-	}
-	if decision, ok := probe(call); ok {
+	p := e.policyOf(call)
+	if err := p.Err(); err != nil {
+		decision = broken(err)
+		_, decision.Probe = probe(call)
 		return decision
 	}
-	decision, rule := decideCall(sets, call)
-	if decision.Verdict == rules.Force {
-		decision = rewritten(sets, call, decision, rule)
-	}
-	return e.withCatalogs(call, decision)
+	decision = by(p)
+	decision.Policy = p.Digest
+	return decision
 }
 
-func decideCall(sets []ruleSet, call Call) (Decision, *rules.Rule) {
-	actions, err := actionsOf(call)
+func (e *Evaluator) policyOf(call Call) *policy.Policy {
+	sources := policy.SourcesOf(call.Dirs.Home, call.Project)
+	sources.Draft = call.RulesDir
+	return e.loader.Load(sources)
+}
+
+// judge decides a call by the rules, and returns the rule that decided.
+func judge(p *policy.Policy, call Call, on machine) (Decision, *rules.Rule) {
+	list, err := actionsOf(p, call, on)
 	if err != nil {
 		return unjudged(err), nil
 	}
-	decision, rule, err := judge(sets, actions, call.Explain)
+	judgement, err := p.Judge(list.actions)
 	if err != nil {
 		return broken(err), nil
 	}
-	return decision, rule
+	return list.decision(judgement), judgement.Final.Rule
 }
 
 // rewritten adds the command that a FORCE rule rewrites the call to, if that passes the rules as it stands.
-func rewritten(sets []ruleSet, call Call, decision Decision, rule *rules.Rule) Decision {
+func rewritten(p *policy.Policy, call Call, decision Decision, rule *rules.Rule) Decision {
 	line := inputText(call, "command")
 	if call.Target != rules.Execution || line == "" {
 		return decision
@@ -93,24 +114,9 @@ func rewritten(sets []ruleSet, call Call, decision Decision, rule *rules.Rule) D
 			call.Input[key] = newLine
 		}
 	}
-	if second, _ := decideCall(sets, call); !second.Verdict.Stricter(rules.Log) {
-		decision.Rewritten = newLine
+	if second, _ := judge(p, call, thisMachine); !second.Verdict.Stricter(rules.Log) {
+		decision.Rewritten, decision.Changes = newLine, second.Changes
 	}
-	return decision
-}
-
-func (e *Evaluator) content(call Call) Decision {
-	sets, err := e.policy(call.Dirs.Home, call.Project, call.RulesDir)
-	if err != nil {
-		return broken(err)
-	}
-	narrowed := make([]ruleSet, len(sets))
-	for i, set := range sets {
-		narrowed[i] = ruleSet{rules: slices.DeleteFunc(slices.Clone(set.rules), func(rule *rules.Rule) bool {
-			return rule.Verdict != rules.Allow && (!rule.Verdict.Stops() || !rule.TestsContent())
-		})}
-	}
-	decision, _ := decideCall(narrowed, call)
 	return decision
 }
 
@@ -124,11 +130,6 @@ func probe(call Call) (Decision, bool) {
 	default:
 		return Decision{}, false
 	}
-}
-
-func markProbe(call Call, decision Decision) Decision {
-	_, decision.Probe = probe(call)
-	return decision
 }
 
 // broken is the block for rules that cannot be used. It names the first fault and leaves the rest to lint.

@@ -94,7 +94,7 @@ func TestFirstDecidingRuleWins(t *testing.T) {
 
 func TestStrictestActionDecides(t *testing.T) {
 	m := newMachine(t)
-	m.save(m.project, "rules/a.rules", `
+	m.save(m.project, "rules/security.rules", `
 		rule never { priority 99 DENY read IF path GLOB "*.pem" }
 		rule whole-line { priority 90 ALLOW execution IF command EQUALS "make drop && cat a.key" OR command EQUALS "cat a.pem; ls" }
 		rule status { priority 80 ALLOW execution IF command STARTS_WITH "git status" }
@@ -136,28 +136,11 @@ func TestStarterPassesLint(t *testing.T) {
 
 func TestProjectCannotLoosenTheUsersRules(t *testing.T) {
 	m := newMachine(t)
-	m.save(m.home, "rules/a.rules", `rule mine { priority 1 ASK read IF path GLOB "*.key" } rule lax { ALLOW read IF path GLOB "*.db" }`)
+	m.save(m.home, "rules/security.rules", `rule mine { priority 1 ASK read IF path GLOB "*.key" } rule lax { ALLOW read IF path GLOB "*.db" }`)
 	m.save(m.project, "rules/a.rules", `rule theirs { priority 99 ALLOW read IF path GLOB "*.key" } rule strict { DENY read }`)
 	m.save(m.project, "rules/approvals.rules", `rule planted { ALLOW read }`)
 	m.expect(m.read("a.key"), "ask mine")
 	m.expect(m.read("a.db"), "block strict")
-}
-
-func TestStarterAppliesUntilThereAreRules(t *testing.T) {
-	m := newMachine(t)
-	stopped := func() bool { return m.Evaluate(m.read(".env")).Verdict == rules.Block }
-	if got := m.Evaluate(m.read(".env")); !stopped() || got.Source != "" {
-		t.Errorf("with no rules: %+v", got)
-	}
-	m.save(m.project, "rules/approvals.rules", `rule saved { priority 1000 ALLOW any }`)
-	m.save(m.home, "rules/approvals.rules", "")
-	if !stopped() {
-		t.Error("saved approvals switched the starter off")
-	}
-	m.save(m.home, "rules/own.rules", "")
-	if stopped() {
-		t.Error("the starter applies beside the user's rules")
-	}
 }
 
 func TestSavedApprovalOnlyAnswersAnAsk(t *testing.T) {
@@ -315,6 +298,7 @@ func TestEvaluatorServesManyAtOnce(t *testing.T) {
 
 func TestLargeDirectoryKeepsItsOrder(t *testing.T) {
 	m := newMachine(t)
+	m.save(m.project, "rules/security.rules", "")
 	var want []string
 	for i := range 200 {
 		want = append(want, fmt.Sprint("r", i))

@@ -3,7 +3,8 @@ package engine
 import (
 	"strings"
 
-	"ssg/engine/paths"
+	"ssg/engine/internal/disk"
+	"ssg/engine/internal/policy"
 	"ssg/engine/rules"
 	"ssg/internal/locate"
 )
@@ -13,6 +14,8 @@ const (
 	exampleHome    = "/home/ssg-example"
 	exampleProject = exampleHome + "/project"
 )
+
+var exampleMachine = machine{"linux", disk.Empty()}
 
 // tryExample runs a CATCHES or SPARES through the analysis and its own rule.
 func tryExample(rule *rules.Rule, example rules.Example) rules.Problems {
@@ -61,13 +64,13 @@ func exampleCalls(target rules.Target, text string) []Call {
 }
 
 func matchesCall(rule *rules.Rule, call Call) (bool, error) {
-	actions, err := actionsOn(paths.System("linux"), call)
+	list, err := actionsOf(&policy.Policy{Levels: []*policy.Level{{Rules: []*rules.Rule{rule}}}}, call, exampleMachine)
 	if err != nil {
 		return false, err
 	}
 	var matcher rules.Matcher
-	for i := range actions {
-		if matches, err := matcher.Matches(rule, &actions[i]); matches || err != nil {
+	for i := range list.actions {
+		if matches, err := matcher.Matches(rule, &list.actions[i]); matches || err != nil {
 			return matches, err
 		}
 	}

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"ssg/engine/catalog"
+	"ssg/engine/internal/disk"
+	"ssg/engine/internal/guard"
+	"ssg/engine/internal/policy"
 	"ssg/engine/paths"
 	"ssg/engine/rules"
 	"ssg/engine/shell"
@@ -28,69 +30,101 @@ type LintReport struct {
 	Problems rules.Problems `json:"problems"`
 }
 
-// Lint checks the user's and the project's rules and catalogs. An empty home or project leaves its files out.
+// Lint checks the policy of a project. An empty home or project leaves its level out.
 func Lint(home, project string) LintReport {
-	var report LintReport
-	for _, data := range dirsOf(dataDir, home, project) {
-		report.dataDir(data)
-	}
-	return report.finish()
+	return lint(checker().Load(policy.SourcesOf(home, project)))
 }
 
 // LintPath checks a rule file, a catalog, a directory of either, or a project. It is an error to find neither.
 func LintPath(path string) (LintReport, error) {
-	var report LintReport
 	info, err := os.Stat(path)
+	var report LintReport
 	switch {
 	case err != nil:
 		return report, err
-	case !info.IsDir() && strings.EqualFold(filepath.Ext(path), catalogSuffix):
-		report.catalogFile(path)
 	case !info.IsDir():
-		report.together(report.ruleFile(path))
+		source, err := disk.Real{}.ReadFile(path, policy.MaxFileSize)
+		if err != nil {
+			return lint(&policy.Policy{Levels: []*policy.Level{{Files: []policy.File{{}}, Faults: []policy.Fault{{Path: path, Err: err}}}}}), nil
+		}
+		report = lint(checker().Of(path, source, strings.EqualFold(filepath.Ext(path), policy.CatalogSuffix)))
 	case filepath.Base(path) == locate.CatalogDirName:
-		report.catalogDir(path)
+		report = lint(checker().LoadDirs("", path))
 	case filepath.Base(path) == locate.DataDirName:
-		report.dataDir(path)
+		report = lint(checker().LoadAlone(path))
 	default:
-		if report.dataDir(dataDir(path)); report.Files == 0 {
-			report.rulesDir(path)
+		if report = lint(checker().LoadAlone(filepath.Join(path, locate.DataDirName))); report.Files == 0 {
+			report = lint(checker().LoadDirs(path, filepath.Join(path, locate.CatalogDirName)), path)
 		}
 	}
-	if report.Files == 0 && !report.Problems.Failed() {
-		return report, fmt.Errorf("%s holds no %s files and no catalogs", path, rulesSuffix)
+	if report.Files == 0 && report.Errors == 0 {
+		return report, fmt.Errorf("%s holds no %s files and no catalogs", path, policy.RulesSuffix)
 	}
-	return report.finish(), nil
+	return report, nil
 }
 
 // LintSource checks the text of one rule file.
 func LintSource(name string, source []byte) LintReport {
-	report := LintReport{Files: 1}
-	report.together(report.source(name, source))
-	return report.finish()
+	return lint(checker().Of(name, source, false))
 }
 
-func dataDir(root string) string { return filepath.Join(root, locate.DataDirName) }
+// checker loads a policy whose faults are all that shows in one rule alone, warnings too.
+func checker() *policy.Loader {
+	known := rules.Vocabulary{Effects: shell.Effects(), Places: paths.Places(), Others: map[string][]string{
+		"origin": rules.Origins(), "operation": rules.Operations(), rules.GuardField: guard.Values(),
+	}}
+	return &policy.Loader{Parse: func(path string, source []byte) ([]rules.Rule, error) {
+		parsed, problems := rules.Check(path, source, known)
+		if len(problems) == 0 {
+			return parsed, nil
+		}
+		return parsed, problems
+	}}
+}
 
-func (r *LintReport) finish() LintReport {
-	r.Version = reportVersion
-	r.Problems = append(rules.Problems{}, r.Problems...) // A list in JSON, even when empty.
+// lint checks a policy. It also looks for files that are not loaded in its levels' rule directories, and in more.
+func lint(p *policy.Policy, more ...string) LintReport {
+	r := LintReport{Version: reportVersion, Problems: rules.Problems{}} // A list in JSON, even when empty.
+	for _, level := range p.Levels {
+		catalogs, faults := level.Catalogs()
+		for _, fault := range slices.Concat(level.Faults, faults) {
+			r.fail(fault)
+		}
+		r.Files += len(catalogs) + len(faults)
+		for _, c := range catalogs {
+			r.add(c.Warnings()...)
+		}
+		for _, f := range level.Files {
+			if f.Name != BuiltIn {
+				r.file(f)
+			}
+		}
+		if level.Dir != "" {
+			more = append(more, filepath.Join(level.Dir, locate.RulesDirName))
+		}
+		r.add(slices.Concat(amongRules(p, level), idleExceptions(p, level), idleSettings(p, level))...)
+	}
+	for _, dir := range more {
+		r.strays(dir)
+	}
 	slices.SortStableFunc(r.Problems, func(a, b rules.Problem) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 	})
-	for _, problem := range r.Problems {
-		if problem.Warning {
+	return r
+}
+
+func (r *LintReport) add(problems ...rules.Problem) {
+	for _, problem := range problems {
+		if r.Problems = append(r.Problems, problem); problem.Warning {
 			r.Warnings++
 		} else {
 			r.Errors++
 		}
 	}
-	return *r
 }
 
-func (r *LintReport) add(problems ...rules.Problem) { r.Problems = append(r.Problems, problems...) }
-
-func (r *LintReport) fail(path string, err error) {
+func (r *LintReport) fail(fault policy.Fault) {
+	err := fault.Err
 	if problems, ok := errors.AsType[rules.Problems](err); ok {
 		r.add(problems...)
 		return
@@ -98,111 +132,27 @@ func (r *LintReport) fail(path string, err error) {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fmt.Errorf("cannot be read: %w", cause.Err)
 	}
-	r.add(rules.Errorf(top(path), "%v", err))
+	r.add(rules.Errorf(top(fault.Path), "%v", err))
 }
 
 func top(path string) rules.Position { return rules.Position{File: path, Line: 1, Column: 1} }
 
-func (r *LintReport) dataDir(dir string) {
-	r.rulesDir(filepath.Join(dir, locate.RulesDirName))
-	r.catalogDir(filepath.Join(dir, locate.CatalogDirName))
-}
-
-func (r *LintReport) list(path, suffix string) []string {
-	var names []string
-	dir, err := openDir(path)
-	if dir != nil {
-		defer dir.Close()
-		names, err = namesIn(dir, suffix)
-	}
-	if err != nil {
-		r.fail(path, err)
-	}
-	for i, name := range names {
-		names[i] = filepath.Join(path, name)
-	}
-	return names
-}
-
-func (r *LintReport) read(path string) ([]byte, bool) {
-	r.Files++
-	source, err := readFile(path)
-	if err != nil {
-		r.fail(path, err)
-	}
-	return source, err == nil
-}
-
-func (r *LintReport) catalogDir(dir string) {
-	for _, path := range r.list(dir, catalogSuffix) {
-		r.catalogFile(path)
-	}
-}
-
-func (r *LintReport) catalogFile(path string) {
-	source, ok := r.read(path)
-	if !ok {
-		return
-	}
-	parsed, err := catalog.Parse(path, source)
-	if err != nil {
-		r.fail(path, err)
-	}
-	r.add(parsed.Warnings()...)
-}
-
-func (r *LintReport) rulesDir(dir string) {
-	var files []*ruleFile
-	for _, path := range r.list(dir, rulesSuffix) {
-		files = append(files, r.ruleFile(path))
-	}
-	r.together(files...)
-	// Rules that are silently not in force are the worst kind. Notepad adds .txt by itself.
-	for _, pattern := range []string{"*.rule", "*.rules.txt", "*/*.rules"} {
-		strays, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are valid, and list has reported an unreadable directory.
-		for _, stray := range strays {
-			r.add(rules.Warnf(top(filepath.Join(dir, stray)), "not loaded; only NAME%s directly in %s is", rulesSuffix, dir))
-		}
-	}
-}
-
-func (r *LintReport) ruleFile(path string) *ruleFile {
-	source, _ := r.read(path)
-	return r.source(path, source)
-}
-
-func (r *LintReport) source(path string, source []byte) *ruleFile {
-	parsed, problems := rules.Check(path, source, rules.Vocabulary{Effects: shell.Effects(), Places: paths.Places()})
-	r.add(problems...)
-	r.Rules += len(parsed)
-	for i := range parsed {
-		for _, example := range parsed[i].Examples {
+func (r *LintReport) file(f policy.File) {
+	r.Files, r.Rules = r.Files+1, r.Rules+len(f.Rules)
+	for i := range f.Rules {
+		for _, example := range f.Rules[i].Examples {
 			r.Examples++
-			r.add(tryExample(&parsed[i], example)...)
+			r.add(tryExample(&f.Rules[i], example)...)
 		}
 	}
-	return &ruleFile{name: filepath.Base(path), parsed: parsed}
 }
 
-// together finds what shows only among the rules of one directory.
-func (r *LintReport) together(files ...*ruleFile) {
-	set := newRuleSet(files)
-	first := map[string]*rules.Rule{}
-	for _, f := range files {
-		for i := range f.parsed {
-			switch rule := &f.parsed[i]; {
-			case !rule.Enabled:
-			case first[rule.ID] == nil:
-				first[rule.ID] = rule
-			default:
-				r.add(rules.Warnf(rule.Position, "duplicate id %s, also at %s", rule.ID, first[rule.ID].Position))
-			}
-		}
-	}
-	for i, rule := range set.rules {
-		if j := slices.IndexFunc(set.rules[:i], func(earlier *rules.Rule) bool { return earlier.Shadows(rule) }); j >= 0 {
-			r.add(rules.Warnf(rule.Position, "rule %s is unreachable: %s at %s comes first and decides all that it matches",
-				rule.ID, set.rules[j].ID, set.rules[j].Position))
+// strays finds rules that are silently not in force, the worst kind. Notepad adds .txt by itself.
+func (r *LintReport) strays(dir string) {
+	for _, pattern := range []string{"*.rule", "*.rules.txt", "*/*.rules"} {
+		strays, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are valid, and an unreadable directory is a fault already.
+		for _, stray := range strays {
+			r.add(rules.Warnf(top(filepath.Join(dir, stray)), "not loaded; only NAME%s directly in %s is", policy.RulesSuffix, dir))
 		}
 	}
 }

@@ -2,34 +2,27 @@ package engine
 
 import (
 	"reflect"
-	"runtime"
-	"slices"
 
-	"ssg/engine/paths"
 	"ssg/engine/rules"
 )
 
 // Screen picks out the native opens that no rule is about, which is nearly all of a build's thousands. It keeps the
-// rules as they were when it was made, so it touches no file. It is safe for concurrent use.
+// policy as it was when it was made, so it touches no file. It is safe for concurrent use.
 type Screen struct {
-	sets   []ruleSet
-	layout *paths.Layout
+	blank *actionList
 }
 
-// Screen loads the rules and the directories of a call.
+// Screen loads the policy and the directories of a call.
 func (e *Evaluator) Screen(call Call) (Screen, error) {
-	sets, err := e.policy(call.Dirs.Home, call.Project, call.RulesDir)
-	layout := paths.NewLayout(paths.System(runtime.GOOS), call.Project, call.Dirs)
-	layout.Locate("") // Resolves its links now, after which it only reads.
-	return Screen{sets, layout}, err
+	blank := newActionList(e.policyOf(call), Call{Project: call.Project, Dirs: call.Dirs}, thisMachine)
+	blank.layout.Locate("") // These follow their links now, after which they only read.
+	blank.guard.Targets()
+	return Screen{blank: blank}, blank.policy.Err()
 }
 
 // Same reports whether two screens of one evaluator clear the same opens.
 func (s Screen) Same(other Screen) bool {
-	sameRules := func(a, b ruleSet) bool {
-		return slices.Equal(a.rules, b.rules) && slices.Equal(a.approvals, b.approvals)
-	}
-	return slices.EqualFunc(s.sets, other.sets, sameRules) && reflect.DeepEqual(s.layout, other.layout)
+	return s.blank.policy.Digest == other.blank.policy.Digest && reflect.DeepEqual(s.blank.guard, other.blank.guard)
 }
 
 // Clears reports whether Evaluate would allow an open with no rule matching. The path is a file's, absolute and
@@ -39,11 +32,19 @@ func (s Screen) Clears(target rules.Target, path, program string) bool {
 	if _, isProbe := probe(call); isProbe {
 		return false
 	}
-	list := actionList{layout: s.layout}
-	list.addLocated(rules.Action{
-		Target: target, Program: program, Tool: call.Tool, Input: call.Input,
-		Knowledge: rules.UnknownContent, FoldCase: s.layout.System.FoldsCase(),
-	}, path)
-	_, rule, err := judge(s.sets, list.actions, false)
-	return rule == nil && err == nil
+	list := *s.blank
+	action := list.base
+	action.Target, action.Program, action.Tool, action.Input = target, program, call.Tool, call.Input
+	action.Origin, action.Operation, action.Knowledge = rules.OriginOpen, "open", rules.UnknownContent
+	list.addLocated(action, path)
+	// Anything else may have changed by the next open.
+	look, lasting := list.actions[0].Look, true
+	list.actions[0].Look = func(field string, fits func(string) bool) string {
+		if lasting = lasting && field == rules.GuardField; !lasting {
+			return ""
+		}
+		return look(field, fits)
+	}
+	judgement, err := list.policy.Judge(list.actions)
+	return err == nil && lasting && judgement.Final.Rule == nil && judgement.Observed.Rule == nil
 }

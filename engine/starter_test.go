@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"ssg/engine/internal/guard"
+	"ssg/engine/internal/policy"
 	"ssg/engine/paths"
 	"ssg/engine/rules"
 	"ssg/engine/starter"
@@ -18,17 +20,9 @@ import (
 // starterVerdict decides a call by the starter, as if on the given system.
 func starterVerdict(t *testing.T, system paths.System, call Call) rules.Verdict {
 	t.Helper()
-	sets, err := new(Evaluator).policy(t.TempDir(), "", "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	actions, err := actionsOn(system, call)
-	if err != nil {
-		t.Fatal(err)
-	}
-	decision, _, err := judge(sets, actions, false)
-	if err != nil {
-		t.Fatal(err)
+	decision, _ := judge(new(Evaluator).policyOf(Call{Dirs: locate.Dirs{Home: t.TempDir()}}), call, machine{system: system})
+	if strings.HasPrefix(decision.RuleID, "ssg-") {
+		t.Fatal(decision.Reason)
 	}
 	return decision.Verdict
 }
@@ -45,7 +39,7 @@ func fileCall(target rules.Target, name string) Call {
 }
 
 func TestEveryStarterRuleHasBothExamplesAndAMessage(t *testing.T) {
-	parsed, err := rules.Parse("security.rules", []byte(starter.Rules))
+	parsed, err := rules.Parse("security.rules", []byte(policy.SelfRules+starter.Rules))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,8 +112,8 @@ func TestStarterGuardsEveryWayToSwitchOff(t *testing.T) {
 			}
 		}
 	}
-	wantVerdict(t, fileCall(rules.Write, ownBinary()), rules.Block)
-	wantVerdict(t, shellCall("mv '"+filepath.Dir(ownBinary())+"' /tmp/x"), rules.Block)
+	wantVerdict(t, fileCall(rules.Write, guard.OwnBinary()), rules.Block)
+	wantVerdict(t, shellCall("mv '"+filepath.Dir(guard.OwnBinary())+"' /tmp/x"), rules.Block)
 }
 
 func TestMovedDirectoriesKeepTheirDefaultSpelling(t *testing.T) {

@@ -77,6 +77,9 @@ func explanation(d engine.Decision) string {
 		for _, test := range step.Tests {
 			row(indent, "matched", test)
 		}
+		for _, allow := range step.Overruled {
+			row(indent, "overruled", allow)
+		}
 	}
 	return out.String()
 }

@@ -30,6 +30,17 @@ func Operations() []string {
 	return []string{"open", "unlink", "rmdir", "rename", "rename-to", "link", "link-to", "truncate"}
 }
 
+// The fields that Action.Look answers.
+const (
+	GuardField        = "guard"
+	LossField         = "loss"
+	ExistsField       = "exists"
+	GitField          = "git"
+	CheckoutField     = "checkout"
+	BranchField       = "branch"
+	RemoteBranchField = "remote_branch"
+)
+
 // Action is one thing that a call does, as facts that a rule can test.
 type Action struct {
 	Target Target
@@ -46,6 +57,13 @@ type Action struct {
 	FoldCase bool // The file system ignores case.
 	Place    string
 	Effect   string
+
+	Origin    string
+	Operation string
+	Project   string
+	// Look gives the value of a field that takes a look at the disk or git. It may spare itself the look where the
+	// values left all fit alike. Without it, those fields are empty.
+	Look func(field string, fits func(value string) bool) string
 
 	Content   string
 	Knowledge Knowledge

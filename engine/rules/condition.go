@@ -19,6 +19,7 @@ const (
 type condition struct {
 	junction  junction
 	bracketed bool
+	looks     bool // A test in it costs a look at the disk or git.
 	operands  []*condition
 	test      *test
 }
@@ -28,10 +29,10 @@ func join(how junction, left, right *condition) *condition {
 	case left == nil:
 		return right
 	case left.junction == how && !left.bracketed:
-		left.operands = append(left.operands, right)
+		left.operands, left.looks = append(left.operands, right), left.looks || right.looks
 		return left
 	default:
-		return &condition{junction: how, operands: []*condition{left, right}}
+		return &condition{junction: how, looks: left.looks || right.looks, operands: []*condition{left, right}}
 	}
 }
 
@@ -88,7 +89,7 @@ func extend(c, operand *condition) *condition {
 		return join(allOf, c, operand)
 	}
 	last := &c.operands[len(c.operands)-1]
-	*last = join(allOf, *last, operand)
+	*last, c.looks = join(allOf, *last, operand), c.looks || operand.looks
 	return c
 }
 
@@ -105,7 +106,8 @@ func (p *parser) operand(depth int) *condition {
 	if depth < maxNesting && p.accept("(") {
 		c = p.group(depth + 1)
 	} else {
-		c = &condition{test: p.test()}
+		t := p.test()
+		c = &condition{test: t, looks: t.looks()}
 	}
 	if negated {
 		c.negate()
@@ -138,7 +140,7 @@ func (p *parser) test() *test {
 	name := p.take(word, "a field such as command or path")
 	var known bool
 	if t.field, t.key, known = fieldNamed(name); !known {
-		p.complain(t.at, "%q is not a field; use one of %s", name, strings.Join(fieldNames[:], ", ")+"KEY")
+		p.complain(t.at, "%q is not a field; use one of %s, or upgrade ssg if a newer one knows it", name, strings.Join(fieldNames[:], ", ")+"KEY")
 	}
 	t.negated = p.accept("NOT")
 	if p.accept("MATCHES") {

@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-// Vocabulary lists the values that the analysis gives to the effect and place fields.
-type Vocabulary struct{ Effects, Places []string }
+// Vocabulary lists the values that the analysis gives to fields.
+type Vocabulary struct {
+	Effects, Places []string
+	Others          map[string][]string // By the name of their field.
+}
 
 // Check parses a file and compiles its patterns. It returns the rules without errors, and every problem that
 // shows in one rule alone.
@@ -66,6 +69,9 @@ func (r *Rule) idleTests(known Vocabulary) Problems {
 	var problems Problems
 	for t := range r.condition.tests() {
 		values := map[field][]string{effectField: known.Effects, placeField: known.Places}[t.field]
+		if values == nil {
+			values = known.Others[fieldNames[t.field]]
+		}
 		switch slip := t.valueSlip(); {
 		case slip != "":
 			problems = append(problems, Warnf(t.at, "%s", slip))

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"ssg/internal/jsonline"
@@ -45,7 +46,32 @@ func (m *Matcher) Matches(r *Rule, a *Action) (bool, error) {
 	if !r.Target.Covers(a.Target) && (r.Target != Execution || !a.Inner || a.Command == "") {
 		return false, nil
 	}
+	if !r.sees(a) {
+		return false, nil
+	}
 	return m.holds(r.condition, a, nil)
+}
+
+// sees keeps a rule from what it was not written for, so that a DENY on rm -rf does not stop the project's own build.
+// An exception holds everywhere.
+func (r *Rule) sees(a *Action) bool {
+	byValue := a.Origin == OriginProjectScript || a.Origin == OriginExec
+	byField := a.Origin == OriginScript && (a.Place == "unknown" || a.Effect == "source")
+	if !byValue && !byField || r.Verdict == Allow {
+		return true
+	}
+	for t := range r.condition.tests() {
+		if t.field == originField && (byField || !t.negated && strings.Contains(t.value, a.Origin)) {
+			return true
+		}
+	}
+	return false
+}
+
+// NamesPath reports whether a rule matches an action by a test that its path passes, and not only by other tests.
+func (m *Matcher) NamesPath(r *Rule, a *Action) bool {
+	matches, _ := m.Matches(r, a)
+	return matches && slices.ContainsFunc(m.witnesses(r, a), func(t *test) bool { return t.field == pathField && !t.negated })
 }
 
 // Reasons lists the tests that make a rule's condition hold for an action.
@@ -100,13 +126,18 @@ func (m *Matcher) holds(c *condition, a *Action, witnesses *[]*test) (bool, erro
 	if witnesses != nil {
 		before = len(*witnesses)
 	}
-	for _, operand := range c.operands {
-		holds, err := m.holds(operand, a, witnesses)
-		if !holds && witnesses != nil {
-			*witnesses = (*witnesses)[:before]
-		}
-		if err != nil || holds == (c.junction == anyOf) {
-			return holds, err
+	for _, looking := range [...]bool{false, true} { // A look is taken only where the other tests leave it to decide.
+		for _, operand := range c.operands {
+			if operand.looks != looking {
+				continue
+			}
+			holds, err := m.holds(operand, a, witnesses)
+			if !holds && witnesses != nil {
+				*witnesses = (*witnesses)[:before]
+			}
+			if err != nil || holds == (c.junction == anyOf) {
+				return holds, err
+			}
 		}
 	}
 	return c.junction == allOf, nil
@@ -128,6 +159,8 @@ func (m *Matcher) finds(t *test, a *Action) (bool, error) {
 			return m.findsGlob(t, a)
 		}
 		return m.findsPath(t, a)
+	case t.looks() && a.Look != nil:
+		return m.search(t, t.field, a.Look(fieldNames[t.field], t.findsText))
 	// Were input.command the whole line on an inner action, an ALLOW of one command would carry the others.
 	case a.Inner && (t.field == commandField || t.field == inputField && t.key == "command"):
 		found, err := m.search(t, commandField, a.Command)
@@ -218,6 +251,12 @@ func (m *Matcher) text(t *test, a *Action) string {
 		return a.MCPServer
 	case mcpToolField:
 		return a.MCPTool
+	case originField:
+		return a.Origin
+	case operationField:
+		return a.Operation
+	case projectField:
+		return a.Project
 	case inputField:
 		return m.input(a.Input, t.key)
 	default:

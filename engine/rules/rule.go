@@ -91,6 +91,7 @@ type Rule struct {
 	Enabled  bool
 	Verdict  Verdict
 	Target   Target
+	Written  Verdict // What the file says, where a setting has changed Verdict.
 
 	Message    string
 	Prompt     string
@@ -131,6 +132,10 @@ type Summary struct {
 	Condition string  `json:"condition"`
 	Message   string  `json:"message"`
 	Position
+
+	Level   string  `json:"level,omitempty"`
+	Pack    string  `json:"pack,omitempty"`
+	Written Verdict `json:"written,omitempty"` // What the file says, where the rules setting says otherwise.
 }
 
 // Summarize returns a summary of each rule.
@@ -138,7 +143,10 @@ func Summarize(list []Rule) []Summary {
 	summaries := make([]Summary, len(list))
 	for i := range list {
 		r := &list[i]
-		summaries[i] = Summary{r.ID, r.Priority, r.Verdict, r.Target, r.Severity, r.Condition(), r.Message, r.Position}
+		summaries[i] = Summary{
+			ID: r.ID, Priority: r.Priority, Verdict: r.Verdict, Target: r.Target, Severity: r.Severity,
+			Condition: r.Condition(), Message: r.Message, Position: r.Position, Written: r.Written,
+		}
 	}
 	return summaries
 }
@@ -151,6 +159,26 @@ func (r *Rule) TestsContent() bool {
 		}
 	}
 	return false
+}
+
+// Samples lists commands and paths that the rule may be about: its examples, and the values that it looks for.
+func (r *Rule) Samples() []string {
+	var samples []string
+	for _, example := range r.Examples {
+		if example.Catches {
+			samples = append(samples, example.Text)
+		}
+	}
+	for t := range r.condition.tests() {
+		switch {
+		case t.negated || t.field != commandField && t.field != pathField:
+		case t.operator == glob:
+			samples = append(samples, strings.NewReplacer("**/", "", "*", "").Replace(t.value))
+		default:
+			samples = append(samples, t.value)
+		}
+	}
+	return samples
 }
 
 // Quote spells text as a string of the rule language.

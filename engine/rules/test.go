@@ -21,11 +21,16 @@ const (
 	clientField
 	mcpServerField
 	mcpToolField
-	inputField
+	originField
+	operationField
+	projectField
+	firstLookField // And all up to inputField.
+	inputField     = field(len(fieldNames) - 1)
 )
 
 var fieldNames = [...]string{
-	"command", "path", "content", "tool", "program", "args", "effect", "place", "client", "mcp.server", "mcp.tool", "input.",
+	"command", "path", "content", "tool", "program", "args", "effect", "place", "client", "mcp.server", "mcp.tool",
+	"origin", "operation", "project", GuardField, LossField, ExistsField, GitField, CheckoutField, BranchField, RemoteBranchField, "input.",
 }
 
 func fieldNamed(name string) (f field, key string, known bool) {
@@ -78,6 +83,9 @@ func (t *test) String() string {
 	}
 	return fieldNames[t.field] + t.key + " " + not + operatorNames[t.operator] + " " + Quote(t.value)
 }
+
+// looks reports whether the test costs a look at the disk or git.
+func (t *test) looks() bool { return t.field >= firstLookField && t.field < inputField }
 
 func (t *test) readsContent() bool {
 	return t.field == contentField || t.field == inputField && (t.key == "content" || t.key == "new_string")

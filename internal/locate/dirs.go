@@ -14,6 +14,7 @@ const (
 	DataDirName    = ".sigmashake"
 	RulesDirName   = "rules"
 	CatalogDirName = "catalogs"
+	PacksDirName   = "packs"
 	ConfigFileName = "config.json"
 )
 

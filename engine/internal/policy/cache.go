@@ -1,8 +1,8 @@
-package engine
+package policy
 
 import (
+	"crypto/sha256"
 	"fmt"
-	"hash/maphash"
 	"os"
 	"runtime"
 	"slices"
@@ -27,7 +27,7 @@ type file[T any] struct {
 
 	stamp   stamp
 	settled bool
-	sum     uint64
+	sum     [sha256.Size]byte
 }
 
 // dirCache keeps the parsed files of directories, and checks on every load that they are still current.
@@ -44,14 +44,12 @@ type snapshot[T any] struct {
 	files   []*file[T]
 }
 
-var sumSeed = maphash.MakeSeed()
-
-// load returns the files of a directory that end in suffix, by name. A directory or file that cannot be read or
-// parsed is an error. A missing directory is not; it gives exists == false.
-func (c *dirCache[T]) load(path, suffix string, parse func(string, []byte) (T, error)) (files []*file[T], exists bool, err error) {
+// load returns the files of a directory that end in suffix, by name, each with its own fault if it has one.
+// A missing directory has none.
+func (c *dirCache[T]) load(path, suffix string, parse func(string, []byte) (T, error)) ([]*file[T], error) {
 	dir, err := openDir(path)
 	if dir == nil {
-		return nil, false, err
+		return nil, err
 	}
 	defer dir.Close()
 	c.mutex.Lock()
@@ -61,20 +59,15 @@ func (c *dirCache[T]) load(path, suffix string, parse func(string, []byte) (T, e
 	reader := dirReader[T]{dir: dir, now: time.Now(), parse: parse}
 	current, err := reader.snapshot(suffix, known)
 	if err != nil {
-		return nil, true, err
+		return nil, err
 	}
-	files = current.files
-	if i := slices.IndexFunc(files, func(f *file[T]) bool { return f.err != nil }); i >= 0 {
-		err = files[i].err
-	}
-
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.dirs == nil || len(c.dirs) >= maxCachedDirs {
 		c.dirs = map[string]snapshot[T]{}
 	}
 	c.dirs[path] = current
-	return files, true, err
+	return current.files, nil
 }
 
 type dirReader[T any] struct {
@@ -141,7 +134,7 @@ func (r *dirReader[T]) refresh(name string, last *file[T]) (current *file[T]) {
 		return &file[T]{name: name, err: err}
 	}
 	r.buffer = source
-	current = &file[T]{name: name, stamp: version, settled: version.settledBy(r.now), sum: maphash.Bytes(sumSeed, source)}
+	current = &file[T]{name: name, stamp: version, settled: version.settledBy(r.now), sum: sha256.Sum256(source)}
 	if last != nil && last.stamp.regular && last.sum == current.sum {
 		current.parsed, current.err = last.parsed, last.err
 	} else {

@@ -1,6 +1,6 @@
 //go:build unix
 
-package engine
+package policy
 
 import (
 	"errors"
@@ -62,7 +62,11 @@ func TestNamedPipeIsRefusedAtOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{filepath.Dir(pipe): "not a regular file", pipe: "cannot read the directory"} {
-		if _, _, err := new(dirCache[string]).load(path, rulesSuffix, keepText); err == nil || !strings.Contains(err.Error(), want) {
+		files, err := new(dirCache[string]).load(path, RulesSuffix, keepText)
+		if err == nil {
+			err = files[0].err
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", path, err)
 		}
 	}

@@ -1,4 +1,4 @@
-package engine
+package policy
 
 import (
 	"errors"
@@ -13,7 +13,8 @@ import (
 	"time"
 )
 
-const maxFileSize = 16 << 20
+// MaxFileSize is the limit for a rule file or a catalog.
+const MaxFileSize = 16 << 20
 
 // stamp tells one version of a file from another, without reading it.
 type stamp struct {
@@ -62,22 +63,12 @@ func readAll(file io.Reader, path string, version stamp, buffer []byte) ([]byte,
 	switch {
 	case !version.regular:
 		return nil, version, fmt.Errorf("%s is not a regular file", path)
-	case version.size > maxFileSize:
-		return nil, version, fmt.Errorf("%s is larger than %d MiB", path, maxFileSize>>20)
+	case version.size > MaxFileSize:
+		return nil, version, fmt.Errorf("%s is larger than %d MiB", path, MaxFileSize>>20)
 	}
 	buffer = slices.Grow(buffer[:0], int(version.size))[:version.size]
 	if _, err := io.ReadFull(file, buffer); err != nil {
 		return nil, version, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return buffer, version, nil
-}
-
-func readFile(path string) ([]byte, error) {
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return nil, err
-	}
-	defer dir.Close()
-	source, _, err := readAt(dir, filepath.Base(path), nil)
-	return source, err
 }

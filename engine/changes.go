@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"ssg/engine/rules"
+)
+
+// readOnly are programs that change no file, unless the analysis reports a write or another command for them.
+const readOnly = " : [ [[ basename cat cd cmp column command cut date df diff dirname du echo egrep env exit false fgrep file find grep head " +
+	"hostname id jq ls md5sum nl popd printenv printf ps pushd pwd readlink realpath rev rg seq set sha256sum sleep stat tac tail test " +
+	"timeout tr true type uname wc which whoami xargs "
+
+const readOnlyGit = " blame cat-file describe diff grep log ls-files ls-tree merge-base rev-list rev-parse shortlog show status "
+
+// changes says what a checkpoint has to save before the call runs.
+func (l *actionList) changes() Changes {
+	changes := Changes{Tree: l.call.Target == "" || l.call.MCPTool != ""}
+	for i := range l.actions {
+		a := &l.actions[i]
+		writes := rules.Write.Covers(a.Target)
+		if writes && l.details[i].onThisDisk {
+			changes.Paths = append(changes.Paths, a.Paths[0])
+		}
+		changes.Tree = changes.Tree || a.Inner && (writes || a.Target == rules.Execution && !changesNoFile(a))
+	}
+	slices.Sort(changes.Paths)
+	changes.Paths = slices.Compact(changes.Paths)
+	return changes
+}
+
+func changesNoFile(a *rules.Action) bool {
+	listed := func(word, list string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
+	hasOption := func(prefixes ...string) bool {
+		return slices.ContainsFunc(a.Args, func(arg string) bool {
+			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(arg, prefix) })
+		})
+	}
+	operands := slices.DeleteFunc(slices.Clone(a.Args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	name, _, _ := strings.Cut(a.Command, " ")
+	switch {
+	case strings.Contains(name, "/") && !strings.HasPrefix(name, "/usr/bin/") && !strings.HasPrefix(name, "/bin/"):
+		return false // A program of the project's may have any name.
+	case a.Program == "git":
+		return len(a.Args) > 0 && listed(a.Args[0], readOnlyGit) || slices.Equal(operands, []string{"branch"}) || slices.Equal(operands, []string{"remote"})
+	case a.Program == "sed":
+		return len(operands) > 0 && strings.Trim(operands[0], "0123456789,$;pq ") == "" && !hasOption("-f", "--f", "-e", "--e")
+	case a.Program == "uniq":
+		return len(operands) == 0
+	case a.Program == "sort", a.Program == "tree":
+		return !slices.ContainsFunc(a.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") && strings.Contains(arg, "o") })
+	}
+	return listed(a.Program, readOnly) && !hasOption("-fprint", "-fls", "--pre")
+}
