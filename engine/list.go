@@ -64,6 +64,9 @@ func (e *Evaluator) Rules(home, project string) ([]rules.Rule, error) {
 	return list, nil
 }
 
+// SelfProtectionRules is the text of the rules that apply whatever rule files exist.
+func SelfProtectionRules() string { return policy.SelfRules }
+
 // Catalogs lists the tool catalogs in force, in the same order.
 func (e *Evaluator) Catalogs(home, project string) ([]catalog.Catalog, error) {
 	return catalogsOf(e.loader.Load(policy.SourcesOf(home, project)))

@@ -59,11 +59,11 @@ func TestScreenAgreesWithTheEvaluator(t *testing.T) {
 	}
 }
 
-// Git replaces a file by removing it and then opening it anew.
+// Git replaces a file by emptying it and then writing it anew.
 func TestOpensDoNotKeepHalfWrittenRules(t *testing.T) {
 	opens, rulesFile := newOpens(t)
 	read := Open{Path: filepath.ToSlash(opens.workspace) + "/.env", Program: "/bin/cat"}
-	if err := os.Remove(rulesFile); err != nil || !opens.Permit(read) {
+	if err := os.Truncate(rulesFile, 0); err != nil || !opens.Permit(read) {
 		t.Fatal("with no rule, the read must pass", err)
 	}
 	if !opens.Permit(Open{Path: filepath.ToSlash(rulesFile), Write: true, Program: "/bin/git"}) {

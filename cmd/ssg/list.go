@@ -3,11 +3,14 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"ssg/engine"
+	"ssg/engine/rules"
 	"ssg/internal/display"
 )
 
@@ -16,8 +19,8 @@ func newListCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "Show the rules in force, in the order in which they are tried",
-		Long: `Show the rules in force here: the user's, then the project's, each in the order in which
-they are tried, and the operations that tool catalogs gate.`,
+		Long: `Show the rules in force here: the system's, the user's, the project's and self-protection, each in the
+order in which they are tried, and the operations that tool catalogs gate.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			where, err := locateHere()
@@ -40,14 +43,33 @@ they are tried, and the operations that tool catalogs gate.`,
 
 func printListing(out io.Writer, listing engine.Listing, where here) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if len(listing.Rules) == 0 {
-		fmt.Fprintln(table, "No rules are in force. Run ssg init for the starter rules.")
-	} else {
-		fmt.Fprintln(table, "PRIORITY\tDECISION\tTARGET\tRULE\tSOURCE")
+	fmt.Fprintln(table, "PRIORITY\tDECISION\tTARGET\tRULE\tSOURCE")
+	row := func(rule rules.Summary, decision string) {
+		var notes []string
+		if rule.Level == string(engine.SelfProtection) || rule.Level == string(engine.SystemLevel) {
+			notes = append(notes, rule.Level)
+		}
+		if rule.Pack != "" {
+			notes = append(notes, "pack "+rule.Pack)
+		}
+		if rule.Written != "" {
+			notes = append(notes, "written as "+rule.Written.Keyword()+", changed in config.json")
+		}
+		if slices.Contains(listing.Observing, engine.Level(rule.Level)) {
+			notes = append(notes, "observing")
+		}
+		source := fmt.Sprintf("%s:%d", where.short(rule.File), rule.Line)
+		if len(notes) > 0 {
+			source += " (" + strings.Join(notes, "; ") + ")"
+		}
+		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\n", rule.Priority, decision, rule.Target, rule.ID, display.Line(source))
 	}
 	for _, rule := range listing.Rules {
-		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s:%d\n",
-			rule.Priority, rule.Verdict.Keyword(), rule.Target, rule.ID, display.Line(where.short(rule.File)), rule.Line)
+		row(rule, rule.Verdict.Keyword())
+	}
+	for _, rule := range listing.Off {
+		rule.Written = rule.Verdict
+		row(rule, "off")
 	}
 	if len(listing.Operations) > 0 {
 		fmt.Fprintln(table, "\nMCP TOOL\tGATE\tSOURCE")

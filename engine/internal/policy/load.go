@@ -79,7 +79,7 @@ func (l *Loader) Load(sources Sources) *Policy {
 	case user.Config.WantsStarter() && !user.HasStarterFile() && !project.HasStarterFile():
 		user.Files = append(user.Files, Starter())
 	}
-	levels := []*Level{self, system, user, project}
+	levels := []*Level{system, user, project, self}
 	return l.keep(sources, &Policy{Levels: levels, Digest: digestOf(levels)})
 }
 

@@ -44,10 +44,10 @@ type LevelName string
 
 // The levels, in the order in which they are shown.
 const (
-	SelfProtection LevelName = "self-protection"
 	System         LevelName = "system"
 	User           LevelName = "user"
 	Project        LevelName = "project"
+	SelfProtection LevelName = "self-protection"
 )
 
 // Policy is the levels in force. Calls share it, so nothing in it may be changed.
