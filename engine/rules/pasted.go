@@ -68,7 +68,7 @@ func (t *test) pathSlip() string {
 		return "paths are compared without // and /./; write one slash"
 	case isGlob && value != "/" && (strings.HasSuffix(value, "/") && !namesDirectory(value)):
 		return "paths are compared without a last slash; end the glob in /** for all that a directory holds"
-	case isGlob && (strings.Contains(value, "{./") || strings.Contains(value, ",./") || strings.Contains(value, "/,") || strings.HasSuffix(value, "/}")):
+	case isGlob && (strings.Contains(value, "{./") || strings.Contains(value, ",./") || endsInSlash(value)):
 		return "a leading ./ and a last / count only around a whole glob, not in its alternatives; write NAME/**"
 	case isGlob:
 		return ""
@@ -126,3 +126,20 @@ func nameOfInvisible(r rune) string {
 
 // isLooseAccent finds the decomposed form, which comes from copying a file name on macOS.
 func isLooseAccent(r rune) bool { return r >= 0x300 && r <= 0x36f }
+
+// endsInSlash reports whether an alternative ends the whole glob with a slash. In "{a/,b}*" none does.
+func endsInSlash(glob string) bool {
+	var last []bool // For each open group, from the end: whether nothing follows it.
+	for i := len(glob) - 1; i >= 0; i-- {
+		atEnd := i == len(glob)-1 || len(last) > 0 && last[len(last)-1] && (glob[i+1] == ',' || glob[i+1] == '}')
+		switch {
+		case glob[i] == '/' && atEnd && len(last) > 0:
+			return true
+		case glob[i] == '}':
+			last = append(last, atEnd)
+		case glob[i] == '{' && len(last) > 0:
+			last = last[:len(last)-1]
+		}
+	}
+	return false
+}
