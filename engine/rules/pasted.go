@@ -133,7 +133,7 @@ func endsInSlash(glob string) bool {
 	for i := len(glob) - 1; i >= 0; i-- {
 		atEnd := i == len(glob)-1 || len(last) > 0 && last[len(last)-1] && (glob[i+1] == ',' || glob[i+1] == '}')
 		switch {
-		case glob[i] == '/' && atEnd && len(last) > 0:
+		case glob[i] == '/' && atEnd && len(last) > 0 && i > 0 && glob[i-1] != '{' && glob[i-1] != ',': // Alone, it is the root.
 			return true
 		case glob[i] == '}':
 			last = append(last, atEnd)

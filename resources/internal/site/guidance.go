@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"ssg/engine"
 	"ssg/engine/catalog"
 	"ssg/engine/rules"
 	"ssg/hook/clients"
@@ -50,7 +51,8 @@ func readPolicy(view *reconcile.View, root string) (policy, error) {
 	if err != nil {
 		return p, err
 	}
-	all := slices.Concat(files...)
+	own, _ := rules.Parse(engine.BuiltIn, []byte(engine.SelfProtectionRules())) // A test parses them.
+	all := append(own, slices.Concat(files...)...)
 	slices.SortStableFunc(all, func(a, b rules.Rule) int { return b.Priority - a.Priority })
 	for _, rule := range all {
 		about := cmp.Or(rule.Message, rule.Prompt)
