@@ -32,6 +32,7 @@ type actionList struct {
 	base    rules.Action // What all of the call's actions share.
 	actions []rules.Action
 	details []detail // Of each action.
+	err     error    // Of a search.
 }
 
 func newActionList(p *policy.Policy, call Call, on machine) *actionList {
@@ -68,7 +69,7 @@ func actionsOf(p *policy.Policy, call Call, on machine) (*actionList, error) {
 			return nil, err
 		}
 	}
-	return list, nil
+	return list, list.err
 }
 
 // addSent adds the call as sent, and the read that a search or a fetch amounts to.
@@ -105,25 +106,25 @@ func (l *actionList) addSent() {
 		if name != "" {
 			l.addToolFile(read, name, false)
 		}
-		for _, pattern := range l.call.Globs {
-			for _, picked := range shell.PickedBy(pattern) {
-				l.addToolFile(read, cmp.Or(name, ".")+"/"+picked, false)
-			}
-		}
+		l.addSearched(cmp.Or(name, "."), l.call.Globs)
 	}
 }
 
 // addPicked adds the files that a read tool aims at with a glob, which some take in place of a path.
 func (l *actionList) addPicked(target rules.Target, name string) {
-	if target != rules.Read || l.call.Opener != "" || !strings.ContainsAny(name, "*?[{") {
-		return
+	if target == rules.Read && l.call.Opener == "" && strings.ContainsAny(name, "*?[{") {
+		l.addSearched(".", []string{l.layout.System.Slashes(name)})
 	}
+}
+
+// addSearched adds a read of each glob, and of the files below dir that it picks.
+func (l *actionList) addSearched(dir string, globs []string) {
+	facts, err := shell.Search(dir, globs, shell.Env{Layout: l.layout, Dir: l.dir, Likely: l.likelyPaths})
+	l.err = cmp.Or(l.err, err)
 	read := l.base
 	read.Target = rules.Read
-	for _, picked := range shell.PickedBy(name) {
-		if picked != name {
-			l.addToolFile(read, picked, false)
-		}
+	for _, fact := range facts {
+		l.addToolFile(read, fact.Path, false)
 	}
 }
 

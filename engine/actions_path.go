@@ -1,6 +1,10 @@
 package engine
 
-import "ssg/engine/rules"
+import (
+	"ssg/engine/rules"
+	"ssg/internal/client"
+	"ssg/internal/locate"
+)
 
 // binarySpelling is how a rule names the running ssg, wherever it is installed.
 const binarySpelling = "<ssg>"
@@ -25,4 +29,20 @@ func (l *actionList) addLocated(action rules.Action, name string) {
 		action.Paths = append(action.Paths, binarySpelling)
 	}
 	l.add(action, detail{onThisDisk: true})
+}
+
+// likelyPaths returns globs of the paths that the guard and the rules object to. Few calls need them.
+func (l *actionList) likelyPaths() []string {
+	globs := []string{locate.DataDirName + "/" + locate.RulesDirName + "/*.rules"}
+	for _, guarded := range client.GuardedPaths() {
+		globs = append(globs, guarded.Path)
+	}
+	for _, level := range l.policy.Levels {
+		for _, rule := range level.Rules {
+			if rule.Verdict != rules.Allow {
+				globs = append(globs, rule.PathGlobs()...)
+			}
+		}
+	}
+	return globs
 }

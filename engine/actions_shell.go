@@ -13,7 +13,7 @@ import (
 func (l *actionList) addInner(line string) error {
 	system := l.layout.System
 	facts, err := shell.Analyze(line, shell.Env{
-		Layout: l.layout, Dir: l.dir, Dialect: dialectOf(system, l.call.Tool, line),
+		Layout: l.layout, Dir: l.dir, Dialect: dialectOf(system, l.call.Tool, line), Likely: l.likelyPaths,
 		Variables: l.call.Dirs.ShellVariables(l.layout.Project),
 	})
 	if err != nil {
@@ -29,6 +29,8 @@ func (l *actionList) addInner(line string) error {
 		}
 		if action.Target, action.Knowledge = rules.Write, rules.UnknownContent; fact.Effect == shell.Read || fact.Effect == shell.Source {
 			action.Target = rules.Read
+		} else if shell.TakesUntracked(fact.Effect) { // Not a write of the path, most of which stays.
+			action.Target = rules.Execution
 		}
 		if fact.Place == "" {
 			l.addPath(action, fact.Path, !shell.OnLinkItself(fact.Effect))

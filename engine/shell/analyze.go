@@ -42,6 +42,9 @@ type Env struct {
 	Dir       string
 	Dialect   Dialect
 	Variables map[string]string // Besides those that follow from Layout.
+	// Likely returns globs of the paths that the caller's rules are about. Of a glob's many matches, those that fit
+	// them are always reported, and they supply names where the disk has none. It may be nil.
+	Likely func() []string
 }
 
 // walker follows a line as a shell would, on values that may be partly unknown.
@@ -57,7 +60,7 @@ func Analyze(line string, env Env) ([]Fact, error) {
 		return nil, fmt.Errorf("the command is longer than %d MiB; write large content with a file tool", MaxLength>>20)
 	}
 	a := &walker{repeats: 1}
-	a.State = state.New(a, env.Layout, env.Dir, env.Variables, len(line))
+	a.State = state.New(a, env.Layout, env.Dir, env.Variables, env.Likely, len(line))
 	a.Subshell(func() {
 		if env.Dialect == Windows {
 			a.looseCode(line, Windows, val.Unknown)
@@ -69,6 +72,13 @@ func Analyze(line string, env Env) ([]Fact, error) {
 		return nil, a.Err
 	}
 	return a.Facts, nil
+}
+
+// Search lists what a tool reads that picks files below dir with globs. One that starts with "!" leaves files out.
+func Search(dir string, globs []string, env Env) ([]Fact, error) {
+	a := state.New(nil, env.Layout, env.Dir, nil, env.Likely, 0)
+	a.ReadPicked(&state.Command{}, state.Search{Dir: dir}, globs)
+	return a.Facts, a.Err
 }
 
 // Code follows shell code and returns its output. What does not parse is split into commands as plain text.

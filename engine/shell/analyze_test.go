@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"ssg/engine/internal/disk"
 	"ssg/engine/paths"
 	"ssg/engine/shell/internal/state"
 	"ssg/internal/locate"
@@ -116,6 +118,13 @@ func longLines(n int) map[string]string {
 	return map[string]string{
 		"heredoc":   "cat > a <<EOF\n" + repeat("some $text with {braces} and 'quotes'\n") + "EOF",
 		"script":    repeat("X=1; echo \"$X\" >> log; cp a b\n"),
+		"variable":  strings.Repeat("export PATH=\"$PATH:/opt/some/longer/directory/name/bin\"\n", n/10),
+		"prepend":   strings.Repeat("PATH=/opt/some/longer/directory/name/bin:$PATH; ", n/10),
+		"plus":      strings.Repeat("BODY+='one more line of a report that is being put together'; ", n/10),
+		"array":     strings.Repeat(`A=("${A[@]}" src/some/longer/directory/name/file.go); `, n/10),
+		"log":       strings.Repeat("echo 'one more line of a report that is being put together' >> log; tail -1 log; grep x log; ", n/10),
+		"tee":       repeat("echo 'one more line of a report' | tee -a log; "),
+		"list":      "python3 - <<'EOF'\na = []\ns = ''\n" + strings.Repeat("a = a + ['one more line']; a.append('x'); s = s + 'one more line of a report'; s += 'b'\n", n/10) + "EOF",
 		"and":       repeat("X=1 && echo a && ") + "true",
 		"pipes":     repeat("cat | ") + "cat",
 		"branches":  "if a; then b; " + repeat("elif a; then echo b; ") + "fi",
@@ -152,5 +161,41 @@ func BenchmarkGrowth(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func TestUntrackedFiles(t *testing.T) {
+	env := testEnv(POSIX)
+	env.Layout.Disk = disk.In{Root: fstest.MapFS{"home/dev/shop/.git/HEAD": {}, "home/dev/shop/lib/.git": {}, "home/dev/shop/.a/b.json": {}}}
+	for line, want := range map[string]string{
+		"git stash -u":                               "stash .",
+		"cd src && git stash push -um wip":           "stash .",
+		"git -C lib/a stash --include":               "stash lib",
+		"git stash save --all a message":             "stash ., stash-ignored .",
+		"git stash -u -- a b/c":                      "stash a, stash b/c",
+		"cd a; git stash push -u b :/c ':!d'":        "stash a/b, stash c",
+		"git stash push -u ':(exclude)d'":            "stash .",
+		"git stash push -u '*.json'":                 "stash *.json, stash .a/b.json",
+		"git stash; git stash show -u; git clean -n": "",
+		"cd a && git clean -fdx -e b":                "clean a, clean-ignored a",
+		"git clean -fX a b":                          "clean-ignored a, clean-ignored b",
+	} {
+		facts, err := Analyze(line, env)
+		var got []string
+		for _, fact := range facts {
+			if name, inside := env.Layout.System.Within(env.Dir, path.Clean(fact.Path)); inside {
+				got = append(got, string(fact.Effect)+" "+name)
+			}
+		}
+		if got := strings.Join(got, ", "); got != want || err != nil {
+			t.Errorf("%s: got %q, %v, want %q", line, got, err, want)
+		}
+	}
+}
+
+func TestAGrownVariableIsStillKnown(t *testing.T) {
+	line := strings.Repeat(`A="$A build/some/longer/directory/name/file.o"; `, 1000) + `A="$A /etc/x"; rm $A`
+	if facts, err := Analyze(line, testEnv(POSIX)); err != nil || facts[len(facts)-1].Path != "/etc/x" {
+		t.Errorf("the last path is not reported: %v", err)
 	}
 }

@@ -87,6 +87,10 @@ func (a *walker) assign(assign *syntax.Assign) {
 	if assign.Name == nil || assign.Naked {
 		return
 	}
+	a.Regrow(a.Variable(assign.Name.Value), func() { a.setVariable(assign) })
+}
+
+func (a *walker) setVariable(assign *syntax.Assign) {
 	name, values, separator := assign.Name.Value, []string{""}, ""
 	a.substitutions(assign.Index)
 	switch {

@@ -20,6 +20,10 @@ const (
 	DeleteTree       = fact.DeleteTree
 	Chmod            = fact.Chmod
 	ChmodTree        = fact.ChmodTree
+	Stash            = fact.Stash
+	StashIgnored     = fact.StashIgnored
+	Clean            = fact.Clean
+	CleanIgnored     = fact.CleanIgnored
 	GitDiscard       = fact.GitDiscard
 	GitRewriteRemote = fact.GitRewriteRemote
 	GitLeaseRemote   = fact.GitLeaseRemote
@@ -36,10 +40,13 @@ const (
 func Effects() []string {
 	var names []string
 	for _, effect := range []Effect{
-		Read, Source, Create, Append, Overwrite, Move, Delete, DeleteTree, Chmod, ChmodTree,
+		Read, Source, Create, Append, Overwrite, Move, Delete, DeleteTree, Chmod, ChmodTree, Stash, StashIgnored, Clean, CleanIgnored,
 		GitDiscard, GitRewriteRemote, GitLeaseRemote, GitDeleteRemote, WipeDisk, RunDownload, DestroyInfra, DestroyData, PrintSecret, ChangeGuard,
 	} {
 		names = append(names, string(effect))
 	}
 	return names
 }
+
+// TakesUntracked reports whether an effect is on those files only that git does not track.
+func TakesUntracked(effect Effect) bool { return fact.TakesUntracked(effect) }

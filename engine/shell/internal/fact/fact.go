@@ -16,6 +16,12 @@ const (
 	DeleteTree Effect = "delete-tree" // Reported beside Delete.
 	Chmod      Effect = "chmod"       // Also of owner and attributes.
 	ChmodTree  Effect = "chmod-tree"  // Reported beside Chmod.
+
+	// These take away the untracked files at or below a path.
+	Stash        Effect = "stash"
+	StashIgnored Effect = "stash-ignored" // Reported beside Stash.
+	Clean        Effect = "clean"
+	CleanIgnored Effect = "clean-ignored" // With -x beside Clean, and with -X alone.
 )
 
 // Effects of a command as a whole.
@@ -47,5 +53,10 @@ type Fact struct {
 
 // OnLinkItself reports whether an effect leaves the target of a link alone.
 func OnLinkItself(effect Effect) bool {
-	return effect == Delete || effect == DeleteTree || effect == Move || effect == ChmodTree
+	return effect == Delete || effect == DeleteTree || effect == Move || effect == ChmodTree || TakesUntracked(effect)
+}
+
+// TakesUntracked reports whether an effect is on those files only that git does not track.
+func TakesUntracked(effect Effect) bool {
+	return effect == Stash || effect == StashIgnored || effect == Clean || effect == CleanIgnored
 }

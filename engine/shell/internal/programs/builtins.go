@@ -202,23 +202,27 @@ func which(_ *state.State, c *state.Command) {
 	c.Out = "/usr/bin/" + path.Base(val.First(c.Operands)) + "\n"
 }
 
-func listNames(_ *state.State, c *state.Command) {
+func listNames(a *state.State, c *state.Command) {
 	switch {
 	case len(c.Operands) == 0:
 		c.Out = "*\n"
 	case c.Has("d") || strings.Contains(c.Operands[0], "*"):
 		c.Out = strings.Join(c.Operands, "\n") + "\n"
 	default:
-		c.Out = strings.Join(val.Each(c.Operands, insideOf), "\n") + "\n"
+		c.Out = strings.Join(val.Each(c.Operands, func(name string) string {
+			if namesFile(a, name) {
+				return name
+			}
+			return val.Unknown
+		}), "\n") + "\n"
 	}
 }
 
-// insideOf is a name that ls prints for a directory: bare, and so of no known place, unless ls names a secret.
-func insideOf(name string) string {
-	if strings.HasPrefix(path.Base(name), ".env") {
-		return name
-	}
-	return val.Unknown
+// namesFile reports whether an argument of ls is a file, which ls prints as given. What it prints for a directory is
+// bare, and so of no known place.
+func namesFile(a *state.State, name string) bool {
+	isDir, isFile := a.Stat(name)
+	return isFile || !isDir && a.IsHiddenName(path.Base(name))
 }
 
 // processOf starts a word that stands for the id of the process named after it.

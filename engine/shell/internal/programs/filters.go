@@ -27,9 +27,9 @@ func narrowTo(a *state.State, c *state.Command, name string) {
 	}), "\n") + "\n"
 }
 
-// nameFoundBy returns what grep's pattern picks from a listing. Only a secret's name is worth telling apart.
-func nameFoundBy(pattern string) string {
-	if name := strings.NewReplacer(`\`, "", "^", "", "$", "").Replace(pattern); name == ".env" {
+// nameFoundBy returns what grep's pattern picks from a listing. Only a name that the rules know is worth telling apart.
+func nameFoundBy(a *state.State, pattern string) string {
+	if name := strings.NewReplacer(`\`, "", "^", "", "$", "").Replace(pattern); a.IsHiddenName(name) {
 		return name
 	}
 	return val.SomeName

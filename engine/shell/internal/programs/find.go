@@ -2,8 +2,8 @@ package programs
 
 import (
 	"cmp"
-	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ssg/engine/shell/internal/fact"
@@ -12,22 +12,19 @@ import (
 	"ssg/engine/shell/internal/val"
 )
 
-// deepNames lie below the top of a project, where find reaches them by their base name alone.
-const deepNames = ".sigmashake/rules/security.rules .claude/settings.json .claude/settings.local.json " +
-	".claude/hooks/ssg-check.sh .agents/hooks.json .agents/mcp_config.json .agents/rules/ssg-governance.md"
-
 // narrowingTests are the tests of find that take a value and leave only some files.
 const narrowingTests = "-regex -iregex -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -links -inum -samefile -lname -xtype"
 
 // selection is what the tests of a find have picked so far.
 type selection struct {
+	state.Search
 	roots    []string
 	names    []string
 	narrowed bool
 }
 
 // files returns values that stand for the files found.
-func (s selection) files() []string {
+func (s selection) files(a *state.State) []string {
 	var files []string
 	for _, root := range s.roots {
 		root = strings.TrimSuffix(root, "/") + "/"
@@ -43,14 +40,8 @@ func (s selection) files() []string {
 				return append(files, val.Unknown)
 			}
 			files = append(files, root+name)
-			if strings.HasPrefix(name, "*.") && name != "*.rules" || val.TakesAll(name) {
-				continue // Work on all files of a kind is not aimed at ssg.
-			}
-			for deep := range strings.FieldsSeq(deepNames) {
-				if val.Matches(name, path.Base(deep)) {
-					files = append(files, root+deep)
-				}
-			}
+			s.Dir, s.Glob = a.Absolute(root), "**/"+name
+			a.Searches[a.Key(root+name)] = s.Search
 		}
 	}
 	return files
@@ -77,15 +68,20 @@ func find(a *state.State, c *state.Command) {
 		case arg == ")":
 			negatedGroups = max(0, negatedGroups-1)
 		case val.Among(arg, "-name -iname -path -ipath -wholename"):
+			name := strings.TrimPrefix(strings.TrimPrefix(value, "./"), "*/")
 			if i++; counts {
-				found.names = append(found.names, nameOfTest(value))
+				found.names, found.NoCase = append(found.names, name), found.NoCase || arg[1] == 'i'
+			} else {
+				found.Except = append(found.Except, name)
 			}
+		case arg == "-maxdepth":
+			found.Depth, _ = strconv.Atoi(value)
 		case val.Among(arg, narrowingTests) || arg == "-empty" || arg == "-type" && value == "l":
 			found.narrowed = found.narrowed || counts
 		case arg == "-prune" && val.Among(value, "-o -or"):
-			found.names, found.narrowed = nil, false
+			found.Except, found.names, found.narrowed = append(found.Except, found.names...), nil, false
 		case arg == "-delete":
-			touch(a, c, &program{effect: fact.DeleteTree}, found.files())
+			touch(a, c, &program{effect: fact.DeleteTree}, found.files(a))
 		case val.Among(arg, "-fprint -fprint0 -fprintf -fls"):
 			a.File(c, fact.Overwrite, value)
 		case val.Among(arg, "-exec -execdir -ok -okdir"):
@@ -95,23 +91,14 @@ func find(a *state.State, c *state.Command) {
 			}
 			outer := a.Walking
 			a.Walking = true
-			runEach(a, args[i+1:i+1+length], "{}", found.files())
+			runEach(a, args[i+1:i+1+length], "{}", found.files(a))
 			a.Walking = outer
 			i += length + 1
 			found.narrowed = found.narrowed || val.Among(val.First(val.After(args, i-length)), "grep test")
 		}
 		negated = arg == "!" || arg == "-not"
 	}
-	c.Out = strings.Join(found.files(), "\n") + "\n"
-}
-
-// nameOfTest turns the pattern of -name or -path into one below the root.
-func nameOfTest(pattern string) string {
-	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "*/")
-	if strings.HasPrefix(pattern, "*.env") { // Unlike the shell's, find's star takes a leading dot.
-		return pattern[1:]
-	}
-	return pattern
+	c.Out = strings.Join(found.files(a), "\n") + "\n"
 }
 
 func fd(a *state.State, c *state.Command) {
@@ -121,6 +108,8 @@ func fd(a *state.State, c *state.Command) {
 	}
 	c.Options = opt.Parse(args, "e t d E S extension type max-depth exclude size changed-within changed-before", opt.Anywhere)
 	found := selection{roots: val.After(c.Operands, 1), narrowed: c.Has("e S extension size changed-within changed-before")}
+	found.Except = c.All("E exclude")
+	found.Depth, _ = strconv.Atoi(c.Value("d max-depth"))
 	if len(found.roots) == 0 {
 		found.roots = []string{"."}
 	}
@@ -130,8 +119,8 @@ func fd(a *state.State, c *state.Command) {
 	if len(run) > 0 && !slices.Contains(run, "{}") {
 		run = append(slices.Clone(run), "{}")
 	}
-	runEach(a, run, "{}", found.files())
-	c.Out = strings.Join(found.files(), "\n") + "\n"
+	runEach(a, run, "{}", found.files(a))
+	c.Out = strings.Join(found.files(a), "\n") + "\n"
 }
 
 // runEach follows a command once for each value of its placeholder.

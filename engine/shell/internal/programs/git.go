@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -34,7 +33,7 @@ func git(a *state.State, c *state.Command) {
 	for _, dir := range c.All("C") {
 		a.Dir = a.Absolute(dir)
 	}
-	verb, args := c.Operand(0), val.After(c.Operands, 1)
+	verb, args, workTree := c.Operand(0), val.After(c.Operands, 1), c.Value("work-tree")
 	for _, setting := range c.All("c") {
 		key, value, _ := strings.Cut(setting, "=")
 		if verb == "push" && (strings.HasSuffix(key, ".mirror") && value != "false" || strings.HasSuffix(key, ".push") && strings.HasPrefix(value, "+")) {
@@ -47,7 +46,11 @@ func git(a *state.State, c *state.Command) {
 	switch {
 	case c.Has("help"):
 	case gitDiscards(a, c, verb):
-		a.Report(c, fact.GitDiscard)
+		if a.Report(c, fact.GitDiscard); verb == "clean" {
+			gitClean(a, c)
+		}
+	case verb == "stash":
+		gitStash(a, c, workTree)
 	case val.Among(verb, "push send-pack"):
 		gitPush(a, c)
 	default:
@@ -266,10 +269,7 @@ func gitFiles(a *state.State, c *state.Command, verb string) {
 }
 
 func gitDirectory(a *state.State, c *state.Command) {
-	root := cmp.Or(a.Layout.Project, val.Unknown)
-	if _, inside := a.Layout.System.Within(root, a.Key(".")); !inside || a.Host != nil {
-		root = a.Dir
-	}
+	root := workTreeRoot(a)
 	switch {
 	case c.Has("show-toplevel"):
 		c.Out = root + "\n"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ssg/engine/shell/internal/fact"
@@ -28,17 +29,15 @@ func search(a *state.State, c *state.Command) {
 	} else {
 		names = []string{"."}
 	}
-	for _, filter := range c.All("include g glob iglob") {
-		for _, picked := range state.PickedBy(filter) {
-			for _, dir := range names {
-				a.File(c, fact.Read, dir+"/"+strings.ReplaceAll(picked, "*", val.SomeName))
-			}
-		}
+	depth, _ := strconv.Atoi(c.Value("max-depth"))
+	for _, dir := range names {
+		picked := state.Search{Dir: dir, Except: c.All("exclude exclude-dir ignore ignore-dir"), Depth: depth, NoCase: c.Has("iglob glob-case-insensitive")}
+		a.ReadPicked(c, picked, c.All("include g glob iglob"))
 	}
 	if c.Has("o only-matching") {
 		c.Out = val.Derived(c.Out)
 	}
-	narrowTo(a, c, nameFoundBy(c.Operand(0)))
+	narrowTo(a, c, nameFoundBy(a, c.Operand(0)))
 }
 
 // sed also reads, writes and runs what its r, w and e commands name.

@@ -57,7 +57,9 @@ func IsWindowsOnly(c *state.Command) bool {
 	case val.Among(c.Name, "cmd powershell pwsh rm cat cp mv ls dir cd"):
 		return hasWindowsPath(c.Text) || c.Name == "rm" && slices.Contains(c.Argv, "-Recurse")
 	case val.Among(c.Name, "rmdir type gc"):
-		return strings.Contains(c.Text, `\`) || slices.ContainsFunc(c.Args(), func(arg string) bool { return val.Among(arg, "/s /S /q /Q .env") })
+		return strings.Contains(c.Text, `\`) || slices.ContainsFunc(c.Args(), func(arg string) bool {
+			return val.Among(arg, "/s /S /q /Q") || c.Name != "rmdir" && strings.HasPrefix(arg, ".") && !strings.Contains(arg, "/")
+		})
 	case strings.HasPrefix(c.Text, "$") && val.First(c.Args()) == "=", isCmdletName(c.Argv[0]):
 		return true
 	}
@@ -197,16 +199,19 @@ func copyItem(a *state.State, c *state.Command) {
 	}
 }
 
-func childItems(_ *state.State, c *state.Command) {
+func childItems(a *state.State, c *state.Command) {
 	found := selection{roots: c.Operands, names: c.All("filter include")}
+	if !c.HasAbbreviated("recurse s") {
+		found.Depth = 1
+	}
 	switch {
 	case len(found.roots) == 0:
 		found.roots = []string{"."}
-	case strings.Contains(found.roots[0], "*") || strings.HasPrefix(found.roots[0], ".env"):
+	case strings.Contains(found.roots[0], "*") || namesFile(a, found.roots[0]):
 		c.Out = strings.Join(found.roots, "\n") + "\n"
 		return
 	}
-	c.Out = strings.Join(found.files(), "\n") + "\n"
+	c.Out = strings.Join(found.files(a), "\n") + "\n"
 }
 
 func setVariable(a *state.State, c *state.Command) {

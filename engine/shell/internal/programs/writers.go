@@ -183,13 +183,14 @@ func takeFrom(a *state.State, c *state.Command, source, target string, moves boo
 	}
 }
 
-// isVariant reports whether a copy such as .env to .env.bak, or back, stays beside its source and as secret by name.
+// isVariant reports whether a copy such as .rc to .rc.bak, or back, stays beside its source and keeps the stem of its name.
 func isVariant(from, to string) bool {
 	const suffixes = ".bak .backup .old .orig .save .local .dev .development .test .staging .production"
 	fromDir, fromName := path.Split(from)
 	toDir, toName := path.Split(to)
-	if strings.HasPrefix(fromName, ".env.") {
-		fromName = ".env"
+	if hidden, ok := strings.CutPrefix(fromName, "."); ok && toName != fromName {
+		stem, _, _ := strings.Cut(hidden, ".")
+		fromName = "." + stem
 	}
 	return fromDir == toDir && (toName == fromName || strings.HasPrefix(toName, fromName+".") && val.Among(path.Ext(toName), suffixes))
 }

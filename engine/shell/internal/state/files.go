@@ -76,6 +76,10 @@ func IsStream(name string) bool {
 
 // Read reports that files are read, and returns what they hold as far as the line tells.
 func (a *State) Read(c *Command, names ...string) string {
+	if len(names) == 1 { // Not copied, so a log that the line keeps adding to costs nothing here.
+		a.File(c, fact.Read, names[0])
+		return a.Content(c, names[0])
+	}
 	var content strings.Builder
 	for _, name := range names {
 		a.File(c, fact.Read, name)
@@ -104,6 +108,7 @@ func (a *State) File(c *Command, effect fact.Effect, name string) {
 	if (effect == fact.Delete || effect == fact.DeleteTree) && strings.HasSuffix(name, val.UntrackedFile) {
 		a.Report(c, fact.GitDiscard)
 	}
+	search, isSearch := a.Searches[a.Key(name)]
 	name = a.throughLinks(a.Absolute(name), effect)
 	if IsStream(path.Clean(name)) && effect != fact.Delete && effect != fact.DeleteTree {
 		return
@@ -120,7 +125,7 @@ func (a *State) File(c *Command, effect fact.Effect, name string) {
 		a.addFile(c, effect, path.Clean(name), paths.Unknown)
 		return
 	}
-	if dir, base := path.Split(name); base == "*" && effect == fact.Overwrite && !strings.ContainsAny(dir, "*?[") {
+	if dir, base := path.Split(name); base == "*" && effect == fact.Overwrite && !strings.ContainsAny(dir, val.Wildcards) {
 		// An archive or a copy fills the directory with names that the line does not show.
 		a.addFile(c, effect, dir+val.SomeName, "")
 		if a.PlaceOf(dir+val.SomeName) != paths.Temp {
@@ -129,16 +134,17 @@ func (a *State) File(c *Command, effect fact.Effect, name string) {
 		return
 	}
 	a.addFile(c, effect, name, "")
-	if !strings.ContainsAny(name, "*?[") || len(name) > val.MaxPath {
+	if isSearch && a.Host == nil && len(name) <= val.MaxPath {
+		a.addFound(c, effect, search)
+	}
+	if !strings.ContainsAny(name, val.Wildcards) || len(name) > val.MaxPath {
 		return
 	}
 	if dir, ok := a.emptiedDir(name); ok && effect != fact.Read && effect != fact.Source {
 		a.addFile(c, effect, dir, "")
 		return
 	}
-	for _, match := range a.glob(name) {
-		a.addFile(c, effect, match, "")
-	}
+	a.addMatches(c, effect, a.glob(name), firstOfGlob)
 }
 
 func (a *State) addFile(c *Command, effect fact.Effect, name, place string) {

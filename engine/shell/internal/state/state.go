@@ -6,6 +6,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"ssg/engine/paths"
 	"ssg/engine/shell/internal/fact"
@@ -22,6 +23,7 @@ const (
 	baseWork    = 8 << 20
 	WorkPerByte = 64
 	workPerStep = 32
+	spareWork   = 512 << 20 // Only for copying what a variable holds already.
 )
 
 // The errors are built by the compiler: a call to fmt here would run at the start of every hook.
@@ -54,19 +56,31 @@ type State struct {
 	Consumers  map[string]func(input string) // The commands behind >(...), by the name that stands for them.
 	Links      map[string]string
 	GitAliases map[string]string
+	Searches   map[string]Search // What a name that a search has printed stands for.
+
+	likely  func() []likely
+	isBlind func() bool // The line starts in a directory that the disk does not have.
 
 	Facts []fact.Fact
 	Err   error
 
-	depth, work, entries, serial int
+	depth, work, spare, entries, serial int
 }
 
 // New starts on a line of the given length. The variables are those besides what follows from the layout.
-func New(walker Walker, layout *paths.Layout, dir string, variables map[string]string, length int) *State {
+func New(walker Walker, layout *paths.Layout, dir string, variables map[string]string, globs func() []string, length int) *State {
 	return &State{
 		Walker: walker, Layout: layout, environment: variables, work: baseWork + WorkPerByte*length,
 		scope:   scope{Dir: dir, variables: map[string][]string{}, Functions: map[string]*Function{}},
 		Written: contents{}, Consumers: map[string]func(string){}, Links: map[string]string{}, GitAliases: map[string]string{},
+		Searches: map[string]Search{}, spare: spareWork,
+		likely: sync.OnceValue(func() []likely {
+			if globs == nil {
+				return nil
+			}
+			return likelyShapes(globs())
+		}),
+		isBlind: sync.OnceValue(func() bool { _, err := layout.Stat(dir); return err != nil }),
 	}
 }
 
@@ -76,6 +90,23 @@ func (a *State) Spend(bytes int) bool {
 		a.Err = ErrTooMuch
 	}
 	return a.Err == nil
+}
+
+// Regrow runs an assignment to a variable that holds old. Appending copies the old values, which is quick but
+// adds up to more than a linear allowance, so that work is lent from a fixed one.
+func (a *State) Regrow(old []string, assign func()) {
+	const copies = 4
+	before, loan := a.work, 0
+	for _, value := range old {
+		loan += copies * len(value)
+	}
+	if loan > min(a.spare, baseWork) {
+		loan = 0
+	}
+	a.work += loan
+	assign()
+	a.spare -= min(loan, before+loan-a.work)
+	a.work = min(a.work, before)
 }
 
 // Nested runs one level deeper.

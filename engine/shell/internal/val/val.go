@@ -3,6 +3,7 @@ package val
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -108,4 +109,30 @@ func Matches(pattern, name string) bool {
 
 func IsAddress(name string) bool {
 	return strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://")
+}
+
+// Wildcards are the characters that make a name a glob.
+const Wildcards = "*?["
+
+// Braces spells out the {a,b} of a glob. Past a bound, a star stands for the rest.
+func Braces(glob string) (globs []string) {
+	const most = 256
+	for queue := []string{glob}; len(queue) > 0; queue = queue[1:] {
+		glob = queue[0]
+		end := strings.IndexByte(glob, '}')
+		start := strings.LastIndexByte(glob[:end+1], '{')
+		switch {
+		case start < 0 || len(glob) > MaxPath:
+			globs = append(globs, glob)
+		case len(queue) > most:
+			globs = append(globs, glob[:strings.IndexByte(glob, '{')]+"*"+glob[strings.LastIndexByte(glob, '}')+1:])
+		default:
+			for choice := range strings.SplitSeq(glob[start+1:end], ",") {
+				if next := glob[:start] + choice + glob[end+1:]; !slices.Contains(queue, next) {
+					queue = append(queue, next)
+				}
+			}
+		}
+	}
+	return globs
 }
