@@ -88,10 +88,8 @@ func StepsAfterRemoval(applied plan.Plan) []string { return declare.StepsAfterRe
 // Status plans what is declared, and reads the guard's health from that plan.
 func (m Machine) Status() Status { return health.StatusOf(site.Machine(m)) }
 
-// RulesNotice counts the rules in force, and tells of those that would block every call or that guard nothing.
-func (m Machine) RulesNotice() (count int, notice *plan.Notice) {
-	return health.RulesNotice(site.Machine(m))
-}
+// RulesNotices tries the rules in force, and tells of those that would block every call or that guard nothing.
+func (m Machine) RulesNotices() []plan.Notice { return health.TryPolicy(site.Machine(m)).Notices }
 
 // Probe runs all that is installed, as its client would, and says for each part whether it works.
 func (m Machine) Probe(ctx context.Context, status Status) []plan.Notice {

@@ -19,7 +19,8 @@ func newDoctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Prove that the guard is on",
 		Long: `Run each installed hook as its client would, with one call that must pass and one that must be denied,
-and look for what silently turns a guard off. The probes are never executed and not recorded. A failure exits 1.`,
+try the rules with a few harmful calls, and look for what silently turns a guard off.
+The probes are never executed and not recorded. A failure exits 1.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			machine, status, err := statusHere()

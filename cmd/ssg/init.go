@@ -91,11 +91,7 @@ func (o *initOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	pending := len(result.Pending()) > 0
-	if !pending || !o.dryRun { // Otherwise the rules on disk are not yet those of the plan.
-		if _, notice := run.machine.RulesNotice(); notice != nil {
-			result.Notices = append(result.Notices, *notice)
-		}
-	}
+	result.Notices = append(result.Notices, run.machine.RulesNotices()...)
 	if err := run.show(result, "Everything is as declared."); err != nil {
 		return err
 	}

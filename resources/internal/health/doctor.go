@@ -37,6 +37,9 @@ func Doctor(ctx context.Context, m site.Machine, status Status, log AuditLog) Re
 	writable := check("audit", "the log can be written", log.Check(), "Free some space, or make "+m.Dirs.AuditDir()+" writable.")
 	report := Report{Version: 1, Project: status.Project}
 	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable}, status.Findings, lintWarnings(m), silentClients(status, log))
+	if i := slices.Index(report.Checks, status.void); i >= 0 {
+		report.Checks[i].Level = plan.Failure
+	}
 	report.Healthy = report.Count(plan.Failure) == 0
 	return report
 }

@@ -42,6 +42,7 @@ type Status struct {
 
 	hooks   []hookProbe
 	servers []site.Part
+	void    plan.Notice
 }
 
 // Component is the state of one client in one scope, or of one layer.
@@ -68,11 +69,8 @@ func StatusOf(m site.Machine) Status {
 		i := slices.IndexFunc(parts, func(p site.Part) bool { return p.Address() == change.Address })
 		status.Findings = append(status.Findings, driftFinding(planned, change, parts[i].Role))
 	}
-	status.Findings = append(status.Findings, planned.Notices...)
-	var rulesNotice *plan.Notice
-	if status.Rules, rulesNotice = RulesNotice(m); rulesNotice != nil {
-		status.Findings = append(status.Findings, *rulesNotice)
-	}
+	policy := TryPolicy(m)
+	status.Rules, status.void, status.Findings = policy.Rules, policy.void, slices.Concat(status.Findings, planned.Notices, policy.Notices)
 
 	faults := faultsByAddress(parts, planned, status.Findings)
 	status.addLayers(m, parts, faults)

@@ -14,6 +14,7 @@ import (
 	"ssg/engine/rules"
 	"ssg/hook/clients"
 	"ssg/internal/client"
+	"ssg/internal/config"
 	"ssg/internal/display"
 	"ssg/internal/locate"
 	"ssg/reconcile"
@@ -39,15 +40,15 @@ type guidance struct {
 func (g *guidance) part(address, path string, render func(policy) []byte) Part {
 	file := g.site.textFile(kind.Named(address, g.site.ownAddress("starter")), path, "")
 	file.Text = func(view *reconcile.View) ([]byte, error) {
-		g.once.Do(func() { g.policy, g.err = readPolicy(view, g.site.Root) })
+		g.once.Do(func() { g.policy, g.err = readPolicy(view, g.site) })
 		return render(g.policy), g.err
 	}
 	return Part{Resource: file, Role: Guidance}
 }
 
-func readPolicy(view *reconcile.View, root string) (policy, error) {
+func readPolicy(view *reconcile.View, s Site) (policy, error) {
 	var p policy
-	files, err := parseEach(view, locate.RulesDir(root), ".rules", rules.Parse)
+	files, err := parseEach(view, locate.RulesDir(s.Root), ".rules", rules.Parse)
 	if err != nil {
 		return p, err
 	}
@@ -60,15 +61,15 @@ func readPolicy(view *reconcile.View, root string) (policy, error) {
 			about = cmp.Or(rule.Condition(), "always")
 		}
 		line := bullet("`%s` (%s): %s", rule.ID, rule.Target, about)
-		switch {
+		switch setting := s.Config.Rules[rule.ID]; {
 		case !rule.Enabled:
-		case rule.Verdict == rules.Block || rule.Verdict == rules.Force:
+		case setting == config.RuleDeny || setting == "" && (rule.Verdict == rules.Block || rule.Verdict == rules.Force):
 			p.denied = append(p.denied, line)
-		case rule.Verdict == rules.Ask:
+		case setting == config.RuleAsk || setting == "" && rule.Verdict == rules.Ask:
 			p.asked = append(p.asked, line)
 		}
 	}
-	catalogs, err := parseEach(view, locate.CatalogDir(root), ".json", catalog.Parse)
+	catalogs, err := parseEach(view, locate.CatalogDir(s.Root), ".json", catalog.Parse)
 	for _, service := range catalogs {
 		for _, operation := range service.Gated() {
 			p.gated = append(p.gated, bullet("`%s` (%s): %s", operation.Tool, service.Service, operation.Requirement()))
