@@ -31,46 +31,80 @@ var (
 		{"sshpass", "-p"}, {"login", "-p"}, {"mongo", "-p"}, {"mongosh", "-p"}, {"redis-cli", "-a"}, {"sqlcmd", "-P"},
 		{"zip", "-P"}, {"unzip", "-P"}, {"openssl", "-k"}, {"ssh-keygen", "-N"}, {"secret", "--body"}, {"secret", "-b"},
 		{"curl", "-b"}, {"ldapsearch", "-w"}, {"ldapmodify", "-w"}, {"redis-cli", "AUTH"}, {"vault", "login"},
+		{"secret", "--value"}, {"put-parameter", "--value"}, {"secretsmanager", "--secret-string"},
+		{"add-generic-password", "-w"}, {"add-internet-password", "-w"}, {"unlock-keychain", "-p"},
 	}
 	// After these, and only there, a password is joined to its option: -phunter2.
 	joinedPasswordPrograms = []string{"mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump", "sshpass", "7z"}
-	// A line with one of these reads a secret from its standard input.
-	secretReaders = []string{"--password-stdin", "--with-token", "sudo -S", "chpasswd", "passwd --stdin", "secret set"}
+	interpreters           = []string{"python", "node", "ruby", "perl", "php", "deno", "bun"}
 )
 
 // span is a part of a text.
 type span struct{ start, end int }
 
-// scanner walks a text word by word.
-type scanner struct {
-	text        string
-	words       []string // The earlier words of the current command.
-	pipesSecret bool
+// setting is what the whole of a command says about any piece of it.
+type setting struct {
+	pipesSecret bool // Something in it reads a secret from its standard input.
+	inProgram   bool // It may hold a program's source.
+	goesOn      bool // More of it may follow the piece, unseen.
 }
 
-func hideSecrets(text string) (redacted string, secrets []string) {
-	s := scanner{text: text}
-	s.pipesSecret = slices.ContainsFunc(secretReaders, func(reader string) bool { return strings.Contains(text, reader) })
-	var out strings.Builder
-	copied := 0
-	for at := 0; at < len(text); {
-		end := wordEnd(text, at)
+func settingOf(text string) setting {
+	holds := func(part string) bool { return strings.Contains(text, part) }
+	return setting{pipesSecret: slices.ContainsFunc(secretReaders, holds), inProgram: slices.ContainsFunc(interpreters, holds)}
+}
+
+// findSecrets lists the secrets of a text in order. It reads the text twice if it has escapes: in \nPASS=x the n
+// is no part of the name, but in C:\new it is.
+func findSecrets(text string, whole setting) []span {
+	secrets := (&scanner{text: text, setting: whole}).secrets()
+	if strings.ContainsAny(text, "\\%`") {
+		plain, offsets := unescape(text)
+		for _, secret := range (&scanner{text: plain, setting: whole}).secrets() {
+			secrets = append(secrets, span{offsets[secret.start], offsets[secret.end]})
+		}
+	}
+	slices.SortFunc(secrets, func(a, b span) int { return a.start - b.start })
+	var merged []span
+	for _, secret := range secrets {
+		if last := len(merged) - 1; last >= 0 && secret.start <= merged[last].end {
+			merged[last].end = max(merged[last].end, secret.end)
+		} else {
+			merged = append(merged, secret)
+		}
+	}
+	return merged
+}
+
+// scanner walks a text word by word.
+type scanner struct {
+	setting
+	text  string
+	words []string // The earlier words of the current command.
+}
+
+func (s *scanner) at(part span) string { return s.text[part.start:part.end] }
+
+func (s *scanner) secrets() (found []span) {
+	for at := 0; at < len(s.text); {
+		end := wordEnd(s.text, at)
 		if end == at {
-			if strings.IndexByte(";|&\n", text[at]) >= 0 && (at == 0 || text[at-1] != '\\') {
+			switch c := s.text[at]; {
+			case strings.IndexByte(";|&\n", c) >= 0 && (at == 0 || s.text[at-1] != '\\'):
 				s.words = s.words[:0]
+			case isQuote(c) && len(s.words) == 0 && s.pipesSecret: // PowerShell pipes a string without echo.
+				if _, after, _ := s.quoted(at); s.feedsReader(s.nextWord(after)) {
+					found = append(found, s.value(at))
+				}
 			}
 			at++
 			continue
 		}
-		secret := s.secretAt(at, end)
-		s.words = append(s.words, strings.TrimSuffix(text[at:end], ".exe"))
-		if at = end; secret.end > secret.start {
-			out.WriteString(text[copied:secret.start] + hidden)
-			secrets = append(secrets, text[secret.start:secret.end])
-			copied, at = secret.end, secret.end
-		}
+		word, secret := strings.TrimSuffix(s.text[at:end], ".exe"), s.secretAt(at, end)
+		found = append(append(found, secret), s.operandSecrets(word, end)...)
+		s.words, at = append(s.words, word), max(end, secret.end)
 	}
-	return out.String() + text[copied:], secrets
+	return slices.DeleteFunc(found, func(secret span) bool { return secret.end <= secret.start })
 }
 
 // secretAt finds the secret that the word at text[start:end] is, or introduces.
@@ -87,7 +121,9 @@ func (s *scanner) secretAt(start, end int) span {
 	case strings.HasPrefix(word, "-p") && word != "-p" && slices.ContainsFunc(joinedPasswordPrograms, s.follows):
 		return s.value(start + len("-p"))
 	case s.takesPassword(word):
-		return s.argument(next)
+		return s.argument(s.skip(next, "="))
+	case word == "--key" && s.follows("sort"), word == "--secret" && s.follows("pulumi"):
+		return span{}
 	case word == "-p" && next == end && slices.ContainsFunc(joinedPasswordPrograms, s.follows):
 		return s.value(end)
 	case (word == "--user" || word == "--proxy-user") && s.follows("curl"):
@@ -98,8 +134,6 @@ func (s *scanner) secretAt(start, end int) span {
 		return s.loginSecret(next)
 	case s.pipesSecret && strings.HasPrefix(s.text[next:], "<<<"):
 		return s.value(s.skip(next, "< \t"))
-	case s.pipesSecret && (word == "echo" || word == "printf"):
-		return s.piped(next)
 	case word == "Bearer" && next > end:
 		return s.value(next)
 	case strings.EqualFold(word, "by") && len(s.words) > 0 && strings.EqualFold(s.words[len(s.words)-1], "identified"):
@@ -115,6 +149,8 @@ func (s *scanner) valueOf(name string, start, end int) span {
 	sign := s.skip(s.skip(end, `\"']`), " \t")
 	next := s.nextWord(end)
 	switch {
+	case strings.HasPrefix(s.text[sign:], "=") && name[0] != '-' && s.isCode(start, s.skip(s.skip(sign, "="), " ")):
+		return span{}
 	case strings.HasPrefix(s.text[end:], "="):
 		return s.value(end + 1)
 	case strings.HasPrefix(s.text[end:], "::"), strings.HasPrefix(s.text[end:], ": ") && isShortName(name):
@@ -146,64 +182,12 @@ func (s *scanner) loginSecret(start int) span {
 	return s.unlessExpanded(login)
 }
 
-// piped finds the arguments of a command whose output goes to another.
-func (s *scanner) piped(start int) span {
-	end := s.until(start, "|;&\n")
-	if !strings.HasPrefix(s.text[end:], "|") || strings.Contains(s.text[start:end], "$") {
-		return span{}
-	}
-	return span{start, start + len(strings.TrimRight(s.text[start:end], " "))}
-}
-
 // argument is value, unless another option stands there.
 func (s *scanner) argument(start int) span {
 	if strings.HasPrefix(s.text[start:], "-") {
 		return span{}
 	}
 	return s.value(start)
-}
-
-// value finds a quoted string's inside, or a bare word.
-func (s *scanner) value(start int) span {
-	if strings.HasPrefix(s.text[start:], "$'") {
-		start++ // A string with escapes, and no expansion.
-	}
-	for _, quote := range []string{`\"`, `"`, `'`} {
-		if !strings.HasPrefix(s.text[start:], quote) {
-			continue
-		}
-		inside := span{start + len(quote), start + len(quote)}
-		for inside.end < len(s.text) && !strings.HasPrefix(s.text[inside.end:], quote) {
-			if quote == `"` && s.text[inside.end] == '\\' {
-				inside.end++
-			}
-			inside.end = min(inside.end+1, len(s.text))
-		}
-		if quote == `'` {
-			return inside
-		}
-		return s.unlessExpanded(inside)
-	}
-	end := start
-	for end < len(s.text) && strings.IndexByte(" \t\r\n\"';|&<>()", s.text[end]) < 0 {
-		if s.text[end] == '\\' && end+1 < len(s.text) && s.text[end+1] != '"' {
-			end++
-		}
-		end++
-	}
-	return s.unlessExpanded(span{start, end})
-}
-
-// unlessExpanded spares $TOKEN and $(command): they hold no secret, and the log must show what ran.
-func (s *scanner) unlessExpanded(value span) span {
-	text := s.text[value.start:value.end]
-	for _, scheme := range []string{"Bearer ", "Basic ", "token "} {
-		text = strings.TrimPrefix(text, scheme)
-	}
-	if strings.HasPrefix(text, "$") || strings.HasPrefix(text, "`") || strings.Contains(text, "$(") {
-		return span{}
-	}
-	return value
 }
 
 func (s *scanner) privateKey(from int) span {
@@ -223,12 +207,12 @@ func (s *scanner) urlSecret(start int) span {
 			return s.value(start + len(webhook))
 		}
 	}
-	authority := s.text[start:s.until(start, "/ \t\n\"'")]
-	at := strings.LastIndexByte(authority, '@')
+	url := s.text[start:s.until(start, " \t\n\"'")]
+	at := loginEnd(url, s.text[:start])
 	if at < 0 {
 		return span{}
 	}
-	user, _, hasPassword := strings.Cut(authority[:at], ":")
+	user, _, hasPassword := strings.Cut(url[:at], ":")
 	if len(user) >= minTokenLength {
 		return s.unlessExpanded(span{start, start + at})
 	}
@@ -236,6 +220,35 @@ func (s *scanner) urlSecret(start int) span {
 		return s.unlessExpanded(span{start + len(user) + 1, start + at})
 	}
 	return span{}
+}
+
+// loginEnd finds the @ before a URL's host, or gives -1. A password may hold / and @, and so may a path.
+func loginEnd(url, before string) int {
+	authority, path, _ := strings.Cut(url, "/")
+	at := strings.LastIndexByte(authority, '@')
+	host, port, _ := strings.Cut(authority[at+1:], ":")
+	isHost := strings.ContainsAny(host, ".[$") || host == "localhost"
+	switch {
+	case !strings.Contains(authority, ":"):
+		return at
+	case at >= 0 && port == "" && strings.Contains(authority[:at], ":"):
+		if path, _, _ = strings.Cut(path, "?"); isHost {
+			return at
+		}
+	case strings.HasPrefix(host, "["), port != "" && strings.IndexByte("${<", port[0]) >= 0:
+		return at
+	case port != "" && len(port) <= len("65535") && strings.Trim(port, "0123456789") == "":
+		if isHost || at >= 0 || strings.HasSuffix(before, "http://") || strings.HasSuffix(before, "https://") {
+			return at
+		}
+	}
+	later := strings.IndexByte(path, '@')
+	if later < 0 {
+		return at
+	}
+	segment, _, _ := strings.Cut(path[later:], "/")
+	segment, _, _ = strings.Cut(segment, "?")
+	return len(authority) + len("/") + later + strings.LastIndexByte(segment, '@')
 }
 
 func (s *scanner) takesPassword(option string) bool {

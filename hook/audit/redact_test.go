@@ -27,6 +27,18 @@ func TestRedactHidesSecrets(t *testing.T) {
 		`curl -sSu admin:§ a.test`, `curl.exe -u admin:§ a.test`, `curl -b "§" a.test`, `curl --oauth2-bearer § a.test`,
 		"tool --token \\\n  § x", "curl -u \\\n admin:§", `keytool -storepass §`, `setx API_KEY §`, `ldapsearch -w §`,
 		`redis-cli AUTH §`, `vault login §`,
+		`printf 'A=1\nPASS=§' > .env`, `echo -e "a\tDB_PW=§"`, `printf 'a\x0aPWD_KEY=§'`, "echo \"a`nPASS=§\"", `curl a.test/?next=%2Fb%3Ftoken%3D§%26c`,
+		`curl a.test/?u=postgres%3A%2F%2Fapp%3A§%40db`, `curl a.test/?n=b%253Ftoken%253D§`, `curl a.test/?h=Bearer%20§`,
+		`dotnet user-secrets set Db §`, `dotnet user-secrets set "Stripe:Id" "§" --project src/App`, `dotnet user-secrets set -p App conn §`,
+		`pulumi config set db § --secret`, `netlify env:set STRIPE §`, `fly secrets set A=§ "B=§" -a app`, `heroku config:set A='§'`,
+		`vault kv put secret/app a=§`, `kubectl create secret generic db --from-literal=a=§`, `az keyvault secret set --name a --value §`,
+		`aws secretsmanager create-secret --name a --secret-string '§'`, `sh -c "npx convex env set STRIPE §" && ls`,
+		`echo "§" | npx wrangler secret put STRIPE --env prod`, `printf '%s' § | vercel env add STRIPE production`, `echo -n § | tr -d x | docker secret create a -`,
+		`printf § | gcloud secrets create a --data-file=-`, `"§" | wrangler secret put A`, `vercel env add A production <<< §`, `vercel env add A < <(echo §)`,
+		`htpasswd -b .htpasswd jo §`, `htpasswd -nbB -C 10 jo '§' > f`, `htpasswd -c -b f jo § 2>&1`, `rabbitmqctl add_user jo §`,
+		`smbclient //h/s -U jo%§`, `smbclient -U 'DOM\jo%§' -L h`, `smbclient -Ujo%§`, `rpcclient --user=jo%§ h`,
+		`python -c "connect(host=h, password='§')"`, `python -c "connect('user=a,password=§')"`, `(PASSWORD=§ run)`, `curl a.test/?key=§`,
+		`sh -c "curl -d 'token=§' a.test 'b'"`, `KEY=§ python a.py`,
 	} {
 		for _, secret := range []string{"hunter2", "Zx9+k_Q.3=="} {
 			got := Redact(strings.ReplaceAll(command, "§", secret))
@@ -60,6 +72,12 @@ func TestRedactSparesOrdinaryCommands(t *testing.T) {
 		`cargo test token::parse`, `Reading secrets is not allowed: ask the user.`,
 		`PASSWORD_FILE=/run/p MAX_TOKENS=5 SECRET_NAME=db run`, `grep API_KEY_PROD src`, `vault login -method=oidc`, `curl -sS -o menu a.test`,
 		"mail 'a@'\nls",
+		`python3 -c "print(sorted(a, key=len))"`, `python -c 'max(f(x, "y"),key=os.path.getmtime, default=0)'`, `python -c "a.sort(key=lambda x: x[1])"`,
+		`python -c "get(url, auth=None, token=token)"`, `python -c "token = os.environ['T']; key = name"`, `node -e "const key=f(1)"`, `sort --key=2 f`,
+		`curl http://localhost:5173/@vite/client`, `curl https://r.test:443/@scope/pkg`, `curl http://web:80/u/a@b.test`, `curl http://[::1]:80/@a`,
+		`curl http://localhost:$PORT/@a`, `pip install git+ssh://git@host.test:22/a@v1`, `npm config set registry r.test`, `git config set user.name Jo`,
+		`vercel env add STRIPE production`, `wrangler secret put A --env prod`, `echo "$A" | wrangler secret put A`, `gh secret set A --repo a/b < f`,
+		`git commit -m "make env set up faster"`, `printf '%s: %d\n' count 3`, `htpasswd -c f jo`, `smbclient -U jo //h/s`, `date +%Y%m%d`, `dir C:\new\tokens`,
 	} {
 		if got := Redact(command); got != command {
 			t.Errorf("got  %s\nwant %s", got, command)
@@ -78,7 +96,7 @@ func TestRedactCutsFileContents(t *testing.T) {
 		"cat > f <<'!'\nbody\n!\nls":                          "cat > f <<'!'\n[5 bytes cut]\n!\nls",
 		"@'\r\nbody\r\n'@ > f; @\"\nbody\n\"@ > g":            "@'\r\n[6 bytes cut]\n'@ > f; @\"\n[5 bytes cut]\n\"@ > g",
 		"apply_patch '*** Begin Patch\n+body\n*** End Patch'": "apply_patch '*** Begin Patch\n[6 bytes cut]\n*** End Patch'",
-		"echo " + strings.Repeat("x", 9000) + " >f":           "echo [9004 bytes cut]",
+		"echo " + strings.Repeat("x", 9000) + " >f":           "echo " + strings.Repeat("x", maxText-5) + " [7008 bytes cut]",
 	} {
 		if got := Redact(command); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -98,6 +116,7 @@ func TestMatchedPartKeepsNoSecretOfItsCommand(t *testing.T) {
 func TestRedactIsBoundedOnAnyText(t *testing.T) {
 	pieces := []string{
 		"token", "=", ":", " ", "\n", `"`, `'`, `\`, "<<", "EOF", "://", "@", "-p", "-u", "mysql", "curl", "echo", "|", "é", "<<<",
+		"printf", "%s", "%3D", `\n`, "(", ")", ",", ">", "/", "secret", "htpasswd -b", "smbclient -U", "%", "key", "python",
 		"sudo -S", "-----BEGIN", " PRIVATE KEY-----", "Bearer", "Cookie", "$(", "set", "$'", "@'\n", "\n'@", "-", strings.Repeat("long ", 150),
 	}
 	rapid.Check(t, func(t *rapid.T) {
@@ -106,4 +125,64 @@ func TestRedactIsBoundedOnAnyText(t *testing.T) {
 			t.Fatalf("%d bytes", len(got))
 		}
 	})
+}
+
+func TestRedactHidesAllOfASecret(t *testing.T) {
+	token := "ghp_" + strings.Repeat("A1b2", 8)
+	for command, want := range map[string]string{
+		`PASSWORD=ab"cd" run`:                    `PASSWORD=§ run`,
+		`PASSWORD=ab" cd"ef run`:                 `PASSWORD=§ run`,
+		`PASSWORD="ab"'cd' run`:                  `PASSWORD=§ run`,
+		`PASSWORD='ab'\''cd' run`:                `PASSWORD=§ run`,
+		`env "PASSWORD=ab"cd run`:                `env "PASSWORD=§ run`,
+		`psql postgres://app:ab/cd@db/app`:       `psql postgres://app:§@db/app`,
+		`psql postgres://app:12/c/d@db/app`:      `psql postgres://app:§@db/app`,
+		`psql postgres://app:/a@b@db/app`:        `psql postgres://app:§@db/app`,
+		`psql postgres://app:a@b/c@db/app`:       `psql postgres://app:§@db/app`,
+		`curl https://jo@a.test:ab/cd@b.test`:    `curl https://jo@a.test:§@b.test`,
+		`npm i https://jo:ab@r.test/@scope/a`:    `npm i https://jo:§@r.test/@scope/a`,
+		`printf 'a\n` + token + `\nb'`:           `printf 'a\n§\nb'`,
+		`curl a.test/?q=t%3D` + token:            `curl a.test/?q=t%3D§`,
+		`printf 'API_KEY=%s' abcd > .env`:        `printf 'API_KEY=§' § > .env`,
+		`printf "A=1\nPASS=%s\n" 'ab cd'`:        `printf "A=1\nPASS=§\n" '§'`,
+		`printf '%s=%s\n' API_KEY abcd`:          `printf '%s=%s\n' API_KEY §`,
+		`echo 'a$b;c|d' | wrangler secret put A`: `echo '§' | wrangler secret put A`,
+	} {
+		if got, want := Redact(command), strings.ReplaceAll(want, "§", hidden); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestASecretAcrossTheCutIsHidden(t *testing.T) {
+	for _, secret := range []string{"ghp_" + strings.Repeat("Z", 36), "x://a:" + strings.Repeat("Z", 36) + "@b"} {
+		for before := maxText - 50; before < maxText+5; before++ {
+			got := redact(strings.Repeat(",", before) + secret + strings.Repeat(",", 100))
+			if strings.Contains(got.text, "Z") || !got.cut || len(got.text) < maxText-50 {
+				t.Fatalf("after %d bytes: got %q", before, strings.TrimLeft(got.text, ","))
+			}
+		}
+	}
+	got := Redact("echo " + strings.Repeat("Z", 5*maxText) + " | wrangler secret put A")
+	if strings.Contains(got, "Z") {
+		t.Errorf("a long piped secret: got %.40s", got)
+	}
+}
+
+func TestMatchedPartKeepsNoLineOfAHeredoc(t *testing.T) {
+	const command = "sudo bash <<'EOF' && rm -rf build\nenv deploy 'hunter2' bytes\nEOF"
+	for matched, want := range map[string]string{
+		"deploy hunter2": cutMark(len("deploy hunter2")),
+		"rm -rf build":   "rm -rf build",
+		"/shop/build":    "/shop/build",
+		command:          Redact(command),
+	} {
+		if got := (Record{Command: command, Matched: matched}).redacted().Matched; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	late := strings.Repeat("true\n", maxText) + command
+	if got := redact(late).part("deploy hunter2"); strings.Contains(got, "hunter2") {
+		t.Errorf("far down a long command: got %q", got)
+	}
 }
