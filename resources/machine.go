@@ -1,9 +1,8 @@
-// Package resources says what ssg installs, and whether it works. This file is the way in; below it, kind has the
+// Package resources says what ssg installs, and whether it works. It is the way in; below it, kind has the
 // kinds of resource, site each client's list of them, declare turns a request into goals, and health has status and doctor.
 package resources
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,7 +13,6 @@ import (
 	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources/internal/declare"
-	"ssg/resources/internal/health"
 	"ssg/resources/internal/site"
 	"ssg/resources/internal/stat"
 )
@@ -22,27 +20,14 @@ import (
 // Machine is what a plan depends on besides the files. It is a value, so any system can plan for any other.
 type Machine site.Machine
 
-type (
-	// Install is what init was asked for. A zero field leaves the declaration as it is.
-	Install = declare.Install
-	// Removal is what uninstall was asked for. Without clients it is the factory reset.
-	Removal = declare.Removal
-	// Status is what the files say about the guard.
-	Status = health.Status
-	// Component is the state of one client in one scope, or of one layer.
-	Component = health.Component
-	// Report is what doctor found.
-	Report = health.Report
-	// AuditLog is what doctor needs of the gate.
-	AuditLog = health.AuditLog
-)
+// Install is what init was asked for. A zero field leaves the declaration as it is.
+type Install declare.Install
 
-// States of a Component.
-const (
-	Installed    = health.Installed
-	Broken       = health.Broken
-	NotInstalled = health.NotInstalled
-)
+// Removal is what uninstall was asked for. Without clients it is the factory reset.
+type Removal declare.Removal
+
+// IsReset reports whether everything goes.
+func (r Removal) IsReset() bool { return declare.Removal(r).IsReset() }
 
 // ThisMachine describes the running system, for work on a project.
 func ThisMachine(dirs locate.Dirs, project string) (Machine, error) {
@@ -69,7 +54,7 @@ func (m Machine) Reconciler() reconcile.Reconciler { return site.Machine(m).Reco
 
 // Init declares the goals of ssg init.
 func (m Machine) Init(request Install) reconcile.Declare {
-	return declare.Init(site.Machine(m), request)
+	return declare.Init(site.Machine(m), declare.Install(request))
 }
 
 // NextSteps lists what the user still has to do after an install.
@@ -79,24 +64,8 @@ func (m Machine) NextSteps(applied plan.Plan) []string {
 
 // Uninstall declares the goals of ssg uninstall.
 func (m Machine) Uninstall(request Removal) reconcile.Declare {
-	return declare.Uninstall(site.Machine(m), request)
+	return declare.Uninstall(site.Machine(m), declare.Removal(request))
 }
 
 // StepsAfterRemoval lists what the user still has to do after an uninstall.
 func StepsAfterRemoval(applied plan.Plan) []string { return declare.StepsAfterRemoval(applied) }
-
-// Status plans what is declared, and reads the guard's health from that plan.
-func (m Machine) Status() Status { return health.StatusOf(site.Machine(m)) }
-
-// RulesNotices tries the rules in force, and tells of those that would block every call or that guard nothing.
-func (m Machine) RulesNotices() []plan.Notice { return health.TryPolicy(site.Machine(m)).Notices }
-
-// Probe runs all that is installed, as its client would, and says for each part whether it works.
-func (m Machine) Probe(ctx context.Context, status Status) []plan.Notice {
-	return health.Probe(ctx, site.Machine(m), status)
-}
-
-// Doctor probes, and adds all else that can turn a guard off.
-func (m Machine) Doctor(ctx context.Context, status Status, log AuditLog) Report {
-	return health.Doctor(ctx, site.Machine(m), status, log)
-}

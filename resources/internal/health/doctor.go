@@ -35,7 +35,7 @@ type AuditLog struct {
 // Doctor probes, and adds all else that can turn a guard off.
 func Doctor(ctx context.Context, m site.Machine, status Status, log AuditLog) Report {
 	writable := check("audit", "the log can be written", log.Check(), "Free some space, or make "+m.Dirs.AuditDir()+" writable.")
-	report := Report{Version: 1, Project: status.Project}
+	report := Report{Version: 1, Project: m.Project}
 	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable}, status.Findings, lintWarnings(m), silentClients(status, log))
 	if i := slices.Index(report.Checks, status.void); i >= 0 {
 		report.Checks[i].Level = plan.Failure

@@ -30,16 +30,11 @@ const (
 
 // Status is what the files say about the guard. Nothing is run to find it out.
 type Status struct {
-	Version  int           `json:"version"`
-	Project  string        `json:"project"`
-	Rules    int           `json:"rules"`
-	Clients  []Component   `json:"clients"`
-	Layers   []Component   `json:"layers"`
-	Findings []plan.Notice `json:"findings"`
-	// The gate knows these two, so the caller fills them in.
-	Daemon    bool `json:"daemon"`
-	Dashboard bool `json:"dashboard"`
+	Rules           int
+	Clients, Layers []Component
+	Findings        []plan.Notice
 
+	project string
 	hooks   []hookProbe
 	servers []site.Part
 	void    plan.Notice
@@ -55,7 +50,7 @@ type Component struct {
 
 // StatusOf plans what is declared, and reads the guard's health from that plan.
 func StatusOf(m site.Machine) Status {
-	status := Status{Version: 1, Project: m.Project, Clients: []Component{}, Layers: []Component{}, Findings: []plan.Notice{}}
+	status := Status{project: m.Project, Findings: []plan.Notice{}}
 	var sites []site.Site
 	var parts []site.Part
 	var files *reconcile.View
@@ -70,7 +65,7 @@ func StatusOf(m site.Machine) Status {
 		status.Findings = append(status.Findings, driftFinding(planned, change, parts[i].Role))
 	}
 	policy := TryPolicy(m)
-	status.Rules, status.void, status.Findings = policy.Rules, policy.void, slices.Concat(status.Findings, planned.Notices, policy.Notices)
+	status.Rules, status.void, status.Findings = policy.Rules, policy.void, append(append(status.Findings, planned.Notices...), policy.Notices...)
 
 	faults := faultsByAddress(parts, planned, status.Findings)
 	status.addLayers(m, parts, faults)
@@ -180,16 +175,17 @@ func (s *Status) addOverlaps(sites []site.Site) {
 	}
 }
 
-// NoteStartDir warns where a client that is started in dir would not load the project's hook.
-func (s *Status) NoteStartDir(dir string) {
+// StartDirNotices warns where a client that is started in dir would not load the project's hook.
+func (s Status) StartDirNotices(dir string) (notices []plan.Notice) {
 	for _, c := range client.All {
 		scopes := slices.DeleteFunc(slices.Clone(s.Clients), func(installed Component) bool { return installed.Name != c.Name })
-		if c.RootOnly && len(scopes) == 1 && scopes[0].Scope == config.ScopeProject && !stat.IsSame(dir, s.Project) {
-			s.Findings = append(s.Findings, plan.Notice{
+		if c.RootOnly && len(scopes) == 1 && scopes[0].Scope == config.ScopeProject && !stat.IsSame(dir, s.project) {
+			notices = append(notices, plan.Notice{
 				Level: plan.Warning,
 				Text:  c.Title + ", if started in this subdirectory, skips the project's hook",
-				Fix:   "Start it in " + s.Project + ", or run ssg init --scope=user --client=" + c.Name + ".",
+				Fix:   "Start it in " + s.project + ", or run ssg init --scope=user --client=" + c.Name + ".",
 			})
 		}
 	}
+	return notices
 }
