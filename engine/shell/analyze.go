@@ -68,17 +68,14 @@ func Analyze(line string, env Env) ([]Fact, error) {
 			a.Code(line, val.Unknown)
 		}
 	})
-	if a.Err != nil {
-		return nil, a.Err
-	}
-	return a.Facts, nil
+	return exported(a.State)
 }
 
 // Search lists what a tool reads that picks files below dir with globs. One that starts with "!" leaves files out.
 func Search(dir string, globs []string, env Env) ([]Fact, error) {
 	a := state.New(nil, env.Layout, env.Dir, nil, env.Likely, 0)
 	a.ReadPicked(&state.Command{}, state.Search{Dir: dir}, globs)
-	return a.Facts, a.Err
+	return exported(a)
 }
 
 // Code follows shell code and returns its output. What does not parse is split into commands as plain text.

@@ -9,7 +9,7 @@ import (
 )
 
 // OnLinkItself reports whether an effect leaves the target of a link alone.
-func OnLinkItself(effect Effect) bool { return fact.OnLinkItself(effect) }
+func OnLinkItself(effect Effect) bool { return fact.OnLinkItself(fact.Effect(effect)) }
 
 // PickedBy returns the patterns in a search's filter, and the dotenv files that they match.
 //

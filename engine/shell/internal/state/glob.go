@@ -133,6 +133,9 @@ func (a *State) ReadPicked(c *Command, search Search, filters []string) {
 		a.Searches[a.Key(name)] = search
 		a.File(c, fact.Read, name)
 		delete(a.Searches, a.Key(name))
+		if plain := strings.Trim(path.Base(search.Glob), "*"); (a.Host != nil || !val.IsKnown(search.Dir)) && a.IsHiddenName(plain) {
+			a.File(c, fact.Read, search.Dir+"/"+plain) // There is no disk to ask.
+		}
 	}
 }
 

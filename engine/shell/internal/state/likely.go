@@ -16,18 +16,15 @@ type likely struct {
 	literal string // Its longest plain part, in lower case.
 }
 
-// maxLikely is where looking for every shape in a path costs more than judging it.
-const maxLikely = 5000
-
 func likelyShapes(globs []string) (shapes []likely) {
 	for _, list := range globs {
 		for _, glob := range val.Braces(list) {
 			shape := likely{}
 			shape.parent, shape.base = path.Split(strings.TrimPrefix(path.Clean(glob), "~/"))
 			shape.parent = strings.TrimPrefix(strings.TrimPrefix(shape.parent, "**"), "/")
-			plain, _, _ := strings.Cut(shape.parent+shape.base, "[")
-			for part := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune(`*?\`, r) }) {
-				if part = strings.Trim(part, "/"); len(part) > len(shape.literal) {
+			plain, _, _ := strings.Cut("/"+shape.parent+shape.base, "[")
+			for part := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune(`*?\~`, r) }) {
+				if part = strings.TrimRight(part, "/"); len(part) > len(shape.literal) {
 					shape.literal = strings.ToLower(part)
 				}
 			}
@@ -41,8 +38,14 @@ func likelyShapes(globs []string) (shapes []likely) {
 
 // isLikely is a quick look at whether a rule may be about a path.
 func (a *State) isLikely(name string) bool {
-	name = strings.ToLower(name)
-	return len(a.likely()) > maxLikely || slices.ContainsFunc(a.likely(), func(shape likely) bool { return strings.Contains(name, shape.literal) })
+	if a.literals == nil { // A Replacer looks for all of them in one pass.
+		var pairs []string
+		for _, shape := range a.likely() {
+			pairs = append(pairs, shape.literal, val.FieldBreak)
+		}
+		a.literals = strings.NewReplacer(pairs...)
+	}
+	return strings.Contains(a.literals.Replace(strings.ToLower(path.Clean(name))), val.FieldBreak)
 }
 
 // IsHiddenName reports whether the rules name a hidden file so, wherever it lies.

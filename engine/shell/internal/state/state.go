@@ -58,8 +58,9 @@ type State struct {
 	GitAliases map[string]string
 	Searches   map[string]Search // What a name that a search has printed stands for.
 
-	likely  func() []likely
-	isBlind func() bool // The line starts in a directory that the disk does not have.
+	likely   func() []likely
+	literals *strings.Replacer // Of likely. Nil until needed.
+	isBlind  func() bool       // The line starts in a directory that the disk does not have.
 
 	Facts []fact.Fact
 	Err   error
