@@ -9,12 +9,14 @@ VERSION := $(patsubst v%,%,$(or $(shell git describe --tags --match 'v*' --dirty
 STAMP   := -X ssg/internal/version.Release=$(VERSION) -X ssg/internal/version.Commit=$(COMMIT)
 
 GOLANGCI_VERSION := v2.15.0
+APIDIFF_VERSION  := v0.0.0-20261211212107-2c960c75c82f
 PEER_VERSION     := 2.4.5
 CONDA_PACKAGES   := actionlint=1.7.12 goreleaser=2.11.2 mypy=2.3.0 ruff=0.16.9 shellcheck=0.11.0
 NPM_PACKAGES     := eslint@10.17.0 @eslint/js@10.0.1 globals@17.15.1 typescript@6.0.3 typescript-eslint@8.77.0 @types/node@20.19.43
 
 digest   = $(firstword $(shell echo '$(1)' | cksum))
 GOLANGCI := $(SSG_DEV_CACHE)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+APIDIFF  := $(SSG_DEV_CACHE)/apidiff-$(APIDIFF_VERSION)/apidiff
 CONDA    := $(SSG_DEV_CACHE)/conda-$(call digest,$(CONDA_PACKAGES))
 NPM      := $(SSG_DEV_CACHE)/npm-$(call digest,$(NPM_PACKAGES))
 PEER     := $(SSG_DEV_CACHE)/cc-safety-net-$(PEER_VERSION)
@@ -29,7 +31,7 @@ sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $
 # Tests build the binary themselves, where Go's test cache cannot see a change.
 go-test = go test -count=1
 
-.PHONY: build install test demo bench e2e e2e-windows e2e-release dist clean lint lint-go vet lint-shell lint-js lint-python lint-workflows
+.PHONY: build install test demo bench e2e e2e-windows e2e-release dist clean lint lint-go lint-api vet lint-shell lint-js lint-python lint-workflows
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(STAMP)' -o bin/ssg ./cmd/ssg
@@ -68,10 +70,14 @@ dist: build $(conda-tools)
 clean:
 	rm -rf bin dist
 
-lint: lint-go vet lint-shell lint-js lint-python lint-workflows
+lint: lint-go lint-api vet lint-shell lint-js lint-python lint-workflows
 
 lint-go: $(GOLANGCI)
 	$(GOLANGCI) run --allow-serial-runners
+
+# apidiff exits with 0 whatever it finds.
+lint-api: $(APIDIFF)
+	broken=$$(GOOS=linux $(APIDIFF) -m -incompatible .ci/released-api.zip ssg) && echo "$$broken" && test -z "$$broken"
 
 vet:
 	GOOS=darwin go vet -tags e2e ./...
@@ -95,6 +101,9 @@ lint-workflows: $(conda-tools)
 
 $(GOLANGCI):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+$(APIDIFF):
+	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 # Two clones that fill one directory at the same time would break it for good.
 once = mkdir -p $(SSG_DEV_CACHE) && $(if $(shell command -v flock),flock $(@D).lock) sh -c 'test -e $@ || { rm -rf $(@D) && $(1) && touch $@; }'
