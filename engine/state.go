@@ -2,6 +2,7 @@ package engine
 
 import (
 	"ssg/engine/rules"
+	"ssg/internal/git"
 )
 
 // detail is what the analysis knows of an action beyond the fields of a rule.
@@ -24,6 +25,11 @@ func (l *actionList) look(i int, field string, _ func(string) bool) string {
 			known.guard = new(l.guard.Of(&l.actions[i]))
 		}
 		return *known.guard
+	}
+	if field == rules.BranchField && l.call.Project != "" {
+		if repo, inGit := git.Find(l.call.Project); inGit {
+			return repo.Branch()
+		}
 	}
 	return ""
 }

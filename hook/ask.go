@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -21,6 +22,7 @@ import (
 type answer struct {
 	verdict personsVerdict
 	ending  string // For the audit log: one of package approval's endings, or letThrough.
+	grant   string // The id of the grant that let the call through.
 	denial  string // Why the ask became a denial, if it did.
 	warning string // What is wrong with the config.
 }
@@ -33,6 +35,7 @@ const (
 	unanswered
 	approved
 	refused
+	granted
 )
 
 // letThrough is how an ask ends in a layer, which cannot prompt.
@@ -43,12 +46,15 @@ const answerMargin = 500 * time.Millisecond
 
 // askPerson puts the call before the dashboard if one runs. What that leaves unanswered goes to the client's own prompt.
 func (c *call) askPerson(ctx context.Context) {
-	options, err := config.LoadGate(c.Dirs.Home, c.Project)
-	if err != nil {
+	options, err := c.askOptions()
+	if config.IsUnreadable(err) {
 		c.decision.Verdict = rules.Block
 		c.decision.Reason = clients.Sentences(c.decision.Reason,
 			fmt.Sprintf("ssg cannot ask about this call, because its config is broken: %v.", err))
 		return
+	}
+	if err != nil {
+		c.answer.warning = fmt.Sprintf("(Part of ssg's config is ignored: %v.)", err)
 	}
 	if c.shared.BreakerOpen && !c.breakerAsks(options.CircuitBreaker) {
 		return
@@ -71,9 +77,22 @@ func (c *call) askPerson(ctx context.Context) {
 		c.answer.denial = "The wait for the user's approval was interrupted."
 	case !c.hook.client.Asks || c.hook.Headless || options.UnansweredAsk == config.UnansweredDeny:
 		c.decision.Verdict = rules.Block // So that ssg blocked lists it.
-		c.answer.denial = "It needs the user's approval, and got none. Ask the user to keep the dashboard open " +
-			"(`ssg serve`, in their own terminal), then make the call again so that they can approve it there."
+		c.answer.denial = "It needs the user's approval, and got none. Make the same call again once they have allowed it, " +
+			"or have opened the dashboard (`ssg serve`) to approve it there."
 	}
+}
+
+// askOptions takes every setting that can be read. A faulty unanswered_ask may have meant the stricter value.
+func (c *call) askOptions() (config.Gate, error) {
+	user, userErr := config.Load(c.Dirs.Home)
+	project, projectErr := config.Load(c.Project)
+	options := config.Effective(user, project)
+	for _, err := range []error{userErr, projectErr} {
+		if faults, ok := errors.AsType[*config.Error](err); ok && faults.Has("unanswered_ask") {
+			options.UnansweredAsk = config.UnansweredDeny
+		}
+	}
+	return options, errors.Join(userErr, projectErr)
 }
 
 // breakerAsks handles a denial that follows a full run of them, so that a bad rule cannot lock the agent out.

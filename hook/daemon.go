@@ -55,7 +55,7 @@ func (g *Gate) Answer(line []byte) (answer []byte) {
 		request, err := parseRequest(line)
 		return cmp.Or(err, request.decode(ctx, c))
 	})
-	return jsonLine(ResultOf(c.decision))
+	return jsonLine(ResultOf(c.told()))
 }
 
 func daemonPays(call engine.Call) bool {

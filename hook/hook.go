@@ -113,7 +113,7 @@ func (c *call) denial() string {
 	} else if d.Substitute != "" {
 		instead = "Instead: " + d.Substitute
 	}
-	return clients.Sentences(reason, c.answer.denial, c.answer.warning, clients.Sentences(d.Context...), instead)
+	return clients.Sentences(reason, c.answer.denial, c.answer.warning, clients.Sentences(d.Context...), instead) + c.allowLine()
 }
 
 // recordOutcome adds to a call's record how the tool fared, at the first hook that is told.

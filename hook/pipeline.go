@@ -9,6 +9,7 @@ import (
 
 	"ssg/engine"
 	"ssg/engine/rules"
+	"ssg/hook/audit"
 	"ssg/internal/locate"
 )
 
@@ -31,6 +32,7 @@ type call struct {
 	trial          bool       // It only asks what would happen, and leaves no trace.
 	useDaemon      bool       // It is small, and this process has no rules loaded.
 
+	id       string // Of its record.
 	decision engine.Decision
 	answer   answer
 	shared   shared
@@ -41,6 +43,7 @@ type step func(context.Context, *call) error
 
 // decide takes a call from its door to its record. Whatever goes wrong, it returns a decision.
 func (g *Gate) decide(ctx context.Context, c call, decode step) call {
+	c.id = audit.NewID()
 	if err := c.run(ctx, decode, locateCall, g.judge, ask); err != nil {
 		c.decision, c.answer = failure(err), answer{}
 	}
@@ -64,7 +67,7 @@ func locateCall(_ context.Context, c *call) error {
 func (g *Gate) judge(_ context.Context, c *call) error {
 	if c.fault != nil {
 		c.Input, c.Files, c.decision = nil, nil, failure(c.fault)
-	} else if c.door == turnDoor {
+	} else if c.door == audit.TurnDoor {
 		c.decision = g.Evaluator.Content(c.Call)
 	} else if decision, ok := c.askDaemon(); ok {
 		c.decision = decision
@@ -77,12 +80,13 @@ func (g *Gate) judge(_ context.Context, c *call) error {
 // ask gives a person the last word on a call that a rule stops or asks about.
 func ask(ctx context.Context, c *call) error {
 	switch {
-	case c.trial || c.decision.Probe || c.door == turnDoor:
+	case c.trial || c.decision.Probe || c.door == audit.TurnDoor:
 	case c.hook != nil:
-		c.share()
+		c.share() // It also uses a grant, once for all hooks.
 		if c.decision.Verdict == rules.Ask || c.shared.BreakerOpen {
 			c.askPerson(ctx)
 		}
+	case c.useGrant():
 	case c.layer && c.decision.Verdict == rules.Ask:
 		c.answer.ending = letThrough
 	}
@@ -94,7 +98,7 @@ func (c *call) record() {
 	switch {
 	case c.trial || c.decision.Probe || c.shared.repeat:
 	case c.Opener != "" && (c.decision.RuleID == "" || cachesPythonHook(c.Call)): // A build makes thousands of opens.
-	case c.door == turnDoor && !(c.decision.Verdict.Stops() && byRule(c.decision)):
+	case c.door == audit.TurnDoor && !(c.decision.Verdict.Stops() && byRule(c.decision)):
 	default:
 		appendRecord(c.Dirs, c.asRecord())
 	}

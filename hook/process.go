@@ -45,7 +45,7 @@ func (p Process) Eval(ctx context.Context, options Request) engine.Decision {
 		// A shell script has no sockets, so this process asks for it. The other layers come here after the daemon has failed them.
 		c.useDaemon = request.Layer == "shell" && len(data) < largeCallBytes
 		return cmp.Or(err, request.decode(ctx, c))
-	}).decision
+	}).told()
 }
 
 // complete adds to a request what the flags, the environment and the working directory say.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"strings"
 
 	"ssg/engine"
 	"ssg/engine/rules"
@@ -51,7 +52,15 @@ func (g *Gate) Decide(request Request) engine.Decision { return g.decideRequest(
 func (g *Gate) Try(request Request) engine.Decision { return g.decideRequest(request, true) }
 
 func (g *Gate) decideRequest(request Request, trial bool) engine.Decision {
-	return g.decide(context.Background(), g.requestCall(trial), request.decode).decision
+	return g.decide(context.Background(), g.requestCall(trial), request.decode).told()
+}
+
+// told is the decision as its sender gets it. A layer and a model show the reason as the whole denial.
+func (c call) told() engine.Decision {
+	if !c.mayRun() && (c.layer || c.door == "mcp") {
+		c.decision.Reason += strings.ReplaceAll(c.allowLine(), "\n", " ")
+	}
+	return c.decision
 }
 
 // requestCall is what is known before a request is read: enough to record that it could not be.

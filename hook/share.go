@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"ssg/engine"
@@ -36,7 +37,8 @@ func (h *hookEvent) callKey() digest {
 	return digestOf("arguments", h.client.Name, h.Conversation, string(jsonLine(h.Args)))
 }
 
-// share enters the call in the ledger, once, and moves the circuit breaker. Without a ledger every hook is the first.
+// share enters the call in the ledger, once, uses a grant, and moves the circuit breaker.
+// Without a ledger every hook is the first.
 func (c *call) share() {
 	if c.shared.RecordID != 0 {
 		return
@@ -54,7 +56,15 @@ func (c *call) share() {
 	}
 	c.shared = shared{entry: fresh}
 	err := withLedger(c.Dirs, callsLedger, func(l *ledger) {
-		if earlier := l.get(fresh.Key); c.repeats(earlier, fresh, whose) {
+		earlier := l.get(fresh.Key)
+		repeat := c.repeats(earlier, fresh, whose)
+		switch {
+		case repeat && earlier.Answer == granted:
+			c.lift()
+		case c.useGrant():
+			repeat, c.shared.Answer = false, granted
+		}
+		if repeat {
 			c.shared = shared{earlier, true}
 		} else if c.hook.client.Breaker {
 			c.shared.BreakerOpen = c.countDenial(l)
@@ -65,6 +75,7 @@ func (c *call) share() {
 	if err != nil {
 		c.shared = shared{entry: fresh}
 	}
+	c.id = c.shared.recordID()
 }
 
 func (c *call) repeats(earlier, now entry, whose int) bool {
@@ -117,10 +128,5 @@ func (c *call) runKey() digest { return digestOf("denials", cmp.Or(c.hook.Conver
 
 // stoppedBySystem reports whether a system rule stops or asks about the call, whichever rule decided it.
 func stoppedBySystem(d engine.Decision) bool {
-	for _, action := range d.Deciding {
-		if action.Level == engine.SystemLevel {
-			return true
-		}
-	}
-	return d.Level == engine.SystemLevel
+	return slices.ContainsFunc(d.Deciding, func(action engine.Step) bool { return action.Level == engine.SystemLevel })
 }

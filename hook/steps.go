@@ -9,10 +9,11 @@ import (
 
 	"ssg/engine"
 	"ssg/engine/rules"
+	"ssg/hook/audit"
 )
 
 // FailureID is the rule id of a block for input that never reached the rules.
-const FailureID = "ssg-failure"
+const FailureID = audit.FailureID
 
 const (
 	// giveUp comes before any client's own time-out, after which most would run the tool.
@@ -87,13 +88,7 @@ func failure(err error) engine.Decision {
 }
 
 // byRule tells a rule's verdict from a block for a failure.
-func byRule(decision engine.Decision) bool {
-	switch decision.RuleID {
-	case "", FailureID, engine.BrokenRulesID, engine.UnjudgedID, engine.ProbeID:
-		return false
-	}
-	return true
-}
+func byRule(decision engine.Decision) bool { return audit.IsRule(decision.RuleID) }
 
 // resolve follows a chain of directories, each of which is empty, absolute or relative to the one before.
 func resolve(dir string, steps ...string) string {

@@ -7,19 +7,19 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"ssg/engine/rules"
+	"ssg/hook/audit"
 	"ssg/hook/clients"
 	"ssg/internal/display"
+	"ssg/internal/git"
 	"ssg/internal/locate"
 )
 
 const (
-	turnDoor     = "stop"
 	maxHolds     = 3 // A conversation is kept working at most so often.
 	maxFindings  = 10
 	maxFileBytes = 4 << 20
@@ -31,7 +31,7 @@ func (p Process) EndTurn(ctx context.Context, client clients.Client) ([]byte, er
 	ctx, cancel := withDeadline(ctx)
 	defer cancel()
 	turn, reason := p.hookCall(client), ""
-	turn.door = turnDoor
+	turn.door = audit.TurnDoor
 	err := turn.run(ctx, p.decodeHook, locateCall)
 	if err == nil && turn.hook.client.HasTurnGate() && turn.Project != "" && !turn.hook.Failed {
 		reason, err = within(ctx, func() (string, error) { return holdTurn(ctx, turn) })
@@ -88,28 +88,20 @@ func findings(ctx context.Context, turn call) (lines []string, err error) {
 
 // changedFiles lists what git shows as changed or new below dir, relative to it. Outside a repository that is nothing.
 func changedFiles(ctx context.Context, dir string) ([]string, error) {
-	git := func(args ...string) (string, error) {
-		// A repository's config could name any program as its file system monitor.
-		cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...) // The arguments are the constants below.
-		cmd.Dir = dir
-		output, err := cmd.Output()
-		return string(output), err
+	dir, err := filepath.EvalSymlinks(dir) // Git sees where a link leads.
+	repo, inGit := git.Find(dir)
+	if err != nil || !inGit {
+		return nil, err
 	}
-	prefix, err := git("rev-parse", "--show-prefix")
-	if _, refused := errors.AsType[*exec.ExitError](err); refused {
-		return nil, nil
-	}
-	status, statusErr := git("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules", "--", ".")
-	if err = cmp.Or(err, statusErr); err != nil {
-		return nil, fmt.Errorf("git status in %s: %w", dir, err)
-	}
+	status, err := repo.Output(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--", dir)
 	var names []string
-	for line := range strings.SplitSeq(status, "\x00") {
+	for line := range strings.SplitSeq(string(status), "\x00") {
 		if len(line) > len("XY ") {
-			names = append(names, strings.TrimPrefix(line[len("XY "):], strings.TrimSuffix(prefix, "\n")))
+			name, _ := filepath.Rel(dir, filepath.Join(repo.Root, line[len("XY "):])) // Both are absolute.
+			names = append(names, filepath.ToSlash(name))
 		}
 	}
-	return names, nil
+	return names, err
 }
 
 // textOf reads a file, unless it is gone, a link, very large or binary.

@@ -40,7 +40,7 @@ func newAuditCommand() *cobra.Command {
 }
 
 func newBlockedCommand() *cobra.Command {
-	options := &auditOptions{nothing: "No blocked call matches."}
+	options := &auditOptions{nothing: "No blocked call matches.", filter: audit.Filter{NotRun: true}}
 	cmd := &cobra.Command{
 		Use:     "blocked [TEXT]",
 		Short:   "List the calls that were stopped, and why",
@@ -140,6 +140,7 @@ func (o *auditOptions) tail(cmd *cobra.Command, view *audit.View, out *recordPri
 	if err := errors.Join(err, out.out.Flush()); err != nil {
 		return err
 	}
+	o.filter.NotRun = false // Nobody has had the time to answer a new ask.
 	for record, err := range view.Follow(cmd.Context()) {
 		if err == nil && o.filter.Match(record) {
 			err = errors.Join(out.print(record), out.out.Flush())
@@ -166,14 +167,21 @@ func (p *recordPrinter) print(r audit.Record) error {
 	if r.Project != "" {
 		project = filepath.Base(r.Project)
 	}
-	text := fmt.Sprintf("%s  %s  %-11s  %-12s  %-8s  %s", p.paint("2", r.Time.Local().Format(time.DateTime)),
+	text := fmt.Sprintf("%s  %s  %-11s  %-12s  %-8s  %s", p.paint("2", localTime(r.Time)),
 		p.paint(verdictColour(r.Decision), fmt.Sprintf("%-6s", r.Decision)),
 		display.Line(r.Sender()), display.Line(project), display.Line(r.Tool), display.Line(r.Subject()))
-	if ending := r.Ending(); ending != "" {
+	ending := r.Ending()
+	if r.NotRun() {
+		ending += ", refused at the client's prompt or not finished yet"
+	}
+	if ending != "" {
 		text += "  " + p.paint("2", "("+ending+")")
 	}
 	if r.RuleID != "" || r.Reason != "" {
 		text += "\n    " + p.paint("2", strings.Trim(r.RuleID+": "+r.Reason, ": "))
+	}
+	if r.Decision.Stricter(rules.Log) {
+		text += "  " + p.paint("2", "[id "+r.ID+"]")
 	}
 	_, err := io.WriteString(p.out, text+"\n")
 	return err

@@ -48,6 +48,7 @@ func newRoot() *cobra.Command {
 		newMCPServerCommand(),
 		newAuditCommand(),
 		newBlockedCommand(),
+		newAllowCommand(),
 		newServeCommand(),
 	)
 	return root

@@ -16,6 +16,7 @@ import (
 // Filter picks decisions. A zero field picks all.
 type Filter struct {
 	Decisions []rules.Verdict // Any of these. Block also picks an ask that a person denied.
+	NotRun    bool            // Block also picks an ask that the client's prompt got, and that is not known to have run.
 	ID        string
 	Client    string
 	Tool      string
@@ -55,12 +56,7 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
-			return now.Add(-time.Duration(days) * day), nil
-		}
-	}
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+	if age, ok := ParseDuration(text); ok {
 		return now.Add(-age), nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
@@ -69,6 +65,16 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 		}
 	}
 	return time.Time{}, errors.New(strconv.Quote(text) + " is not a time; use an age such as 30m, 2h or 7d, or a date such as 2026-01-31 or 2026-01-31T14:00")
+}
+
+// ParseDuration reads 90s, 15m, 2h or 7d.
+func ParseDuration(text string) (time.Duration, bool) {
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		days, err := strconv.ParseUint(number, 10, 16)
+		return time.Duration(days) * day, err == nil
+	}
+	duration, err := time.ParseDuration(text)
+	return duration, err == nil && duration >= 0
 }
 
 // Match reports whether the filter picks a record. It never picks an event.
@@ -85,7 +91,7 @@ func (f Filter) Match(r Record) bool {
 
 func (f Filter) decides(r Record) bool {
 	return len(f.Decisions) == 0 || slices.Contains(f.Decisions, r.Decision) ||
-		r.Approval == Denied && slices.Contains(f.Decisions, rules.Block)
+		(r.Approval == Denied || f.NotRun && r.NotRun()) && slices.Contains(f.Decisions, rules.Block)
 }
 
 func (f Filter) spans(moment time.Time) bool {
@@ -99,7 +105,10 @@ func (f Filter) finds(r Record) bool {
 	wanted := lowerASCII([]byte(f.Text))
 	texts := []string{
 		r.Command, r.Path, r.Reason, r.Matched, r.RuleID, r.Tool, r.Subagent, r.Client, r.Door, r.Project,
-		r.Conversation, r.ID, r.Approval, string(r.Decision),
+		r.Conversation, r.ID, r.Approval, string(r.Decision), r.Cwd, r.Grant,
+	}
+	for _, file := range r.Details().Files {
+		texts = append(texts, file.Path)
 	}
 	return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(lowerASCII([]byte(text)), wanted) })
 }

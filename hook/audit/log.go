@@ -35,7 +35,7 @@ func NewID() string { return fmt.Sprintf("%016x", rand.Uint64()) } //nolint:gose
 // Append redacts a record, fills in its version, and its time and id where missing, and writes it as one line.
 // A failure is also remembered for Check, so a caller that must not fail can drop the error.
 func (l Log) Append(record Record) error {
-	record = record.redacted()
+	record = record.stored()
 	record.Version = Version
 	if record.Time.IsZero() {
 		record.Time = time.Now()

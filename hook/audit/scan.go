@@ -193,7 +193,12 @@ func (s *scan) pick() bool {
 		if !bytes.Contains(text, []byte(`decision":"`)) {
 			continue
 		}
-		if record, ok := decode(text); ok && s.sieve.filter.Match(record) && !s.yield(s.joined(record, line.end), nil) {
+		record, ok := decode(text)
+		if !ok || !s.sieve.filter.Match(record) {
+			continue
+		}
+		// An outcome takes a call off the list of those that did not run.
+		if record = s.joined(record, line.end); s.sieve.filter.decides(record) && !s.yield(record, nil) {
 			return false
 		}
 	}
@@ -202,7 +207,7 @@ func (s *scan) pick() bool {
 
 // joined adds the events that stand between a decision, which ends at that place, and the next with its id.
 func (s *scan) joined(record Record, end int) Record {
-	id := maphash.Bytes(s.seed, appendEscaped(nil, record.ID))
+	id := maphash.Bytes(s.seed, escaped(record.ID))
 	expected := s.chunk.events(s.seed)[id] | s.newer.events(s.seed)[id]
 	if expected == 0 {
 		return record
@@ -258,11 +263,13 @@ func decode(line []byte) (Record, bool) {
 		return Record{}, false
 	}
 	var record Record
-	if json.Unmarshal(line, &record) == nil {
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.UseNumber() // Rules compare an argument's number as it was written.
+	if decoder.Decode(&record) == nil && len(bytes.TrimSpace(line[decoder.InputOffset():])) == 0 {
 		return record, true
 	}
-	if start := bytes.LastIndex(line, []byte(`{"v":`)); start > 0 {
-		return decode(line[start:])
+	if start := bytes.Index(line[1:], []byte(`{"v":`)); start >= 0 {
+		return decode(line[1+start:])
 	}
 	return Record{}, false
 }

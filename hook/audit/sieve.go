@@ -31,7 +31,7 @@ func newSieve(f Filter) *sieve {
 	}
 	add("id", f.ID)
 	if f.Text != "" {
-		s.wanted = append(s.wanted, []needle{{lowerASCII(appendEscaped(nil, f.Text)), true}})
+		s.wanted = append(s.wanted, []needle{{lowerASCII(escaped(f.Text)), true}})
 	}
 	add("rule_id", f.Rule)
 	var decisions []needle
@@ -39,6 +39,9 @@ func newSieve(f Filter) *sieve {
 		decisions = append(decisions, needle{text: member("decision", string(verdict))})
 		if verdict == rules.Block {
 			decisions = append(decisions, needle{text: member("approval", Denied)})
+		}
+		if verdict == rules.Block && f.NotRun {
+			decisions = append(decisions, needle{text: []byte(`"prompted":true`)})
 		}
 	}
 	if decisions != nil {
@@ -86,6 +89,8 @@ func (s *sieve) findLines(data []byte, n needle) {
 	}
 }
 
+var unsearched = []string{`"time":`, `"source":`, `"target":`, `"digest":`, `"policy":`, `"ssg":`, `"user":`, `"host":`}
+
 // inText reports whether what follows these bytes may be part of a text that is searched. Every line has the keys
 // and a time, so a search for "tool" or for a date would otherwise decode them all.
 func inText(before []byte) bool {
@@ -93,7 +98,7 @@ func inText(before []byte) bool {
 	if !bytes.HasSuffix(before, []byte(`":`)) {
 		return bytes.HasSuffix(before, []byte(`\`))
 	}
-	return !bytes.HasSuffix(before, []byte(`"time":`)) && !bytes.HasSuffix(before, []byte(`"source":`))
+	return !slices.ContainsFunc(unsearched, func(key string) bool { return bytes.HasSuffix(before, []byte(key)) })
 }
 
 func (s *sieve) passes(line []byte) bool {
@@ -160,8 +165,6 @@ func lineAround(data []byte, at int) span {
 	}
 	return line
 }
-
-func member(key, value string) []byte { return appendMember(nil, key, value) }
 
 // stringAfter returns what stands between a key and the next quote, undecoded.
 func stringAfter(line []byte, key string) []byte {

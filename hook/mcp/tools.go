@@ -171,7 +171,7 @@ func (b *toolbox) lint(args arguments) (any, error) {
 }
 
 func (b *toolbox) blocked(args arguments) (any, error) {
-	return b.records(args, audit.Filter{Decisions: audit.Stopped()})
+	return b.records(args, audit.Filter{Decisions: audit.Stopped(), NotRun: true})
 }
 
 func (b *toolbox) search(args arguments) (any, error) {
@@ -197,6 +197,8 @@ func (b *toolbox) records(args arguments, filter audit.Filter) (any, error) {
 		if record.Project != filter.Project { // An empty filter picks all.
 			continue
 		}
+		// What serves only to judge the call again would fill the model's context.
+		record.Detail, record.Digest, record.Policy, record.SSG, record.User, record.Host = nil, "", "", "", "", ""
 		if found = append(found, record); len(found) == cmp.Or(args.Limit, defaultRecords) {
 			break
 		}

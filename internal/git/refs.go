@@ -47,6 +47,19 @@ func (r Repo) Refs(ctx context.Context) map[string]string {
 	return refs
 }
 
+// Branch is the name of the branch that is checked out, or "" if none is. It starts a process only under reftable.
+func (r Repo) Branch() string {
+	head := strings.TrimPrefix(readSmall(filepath.Join(r.Dir, "HEAD")), "ref: ")
+	if head == BranchPrefix+".invalid" {
+		name, _ := r.Output(context.Background(), "symbolic-ref", "-q", "HEAD") // It fails for a detached HEAD.
+		head = strings.TrimSpace(string(name))
+	}
+	if branch, attached := strings.CutPrefix(head, BranchPrefix); attached {
+		return branch
+	}
+	return ""
+}
+
 func addBranches(refs map[string]string, lines string) {
 	for line := range strings.Lines(lines) {
 		if id, name, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(name, BranchPrefix) {

@@ -9,7 +9,7 @@ import (
 // these and nothing beside them, so a new file belongs here. A directory that matches goes whole.
 var ownData = []string{
 	"audit/audit.jsonl", "audit/audit-????????T??????.?????????Z.jsonl", "audit/rotate.lock", "audit/write-failed",
-	"run/calls.v1", "run/turns.v1", "run/approved.v1", "run/note", "run/digest.key", "run/digest.key.lock", "run/grants.json", "run/grants.json.lock",
+	"run/calls.v1", "run/turns.v1", "run/approved.v1", "run/note", "run/digest.key", "run/grants.json", "run/grants.lock",
 	"run/daemon.sock", "run/daemon.sock.lock", "run/dashboard.sock", "run/dashboard.sock.lock", "run/dashboard.token",
 }
 

@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"iter"
+	"path/filepath"
 	"slices"
 
 	"ssg/engine/paths"
@@ -98,7 +99,11 @@ func (p *Policy) Judge(actions []rules.Action) (*Judgement, error) {
 // decide finds the first rule of a level that decides an action, or a stricter note taken on the way to it.
 func (j *Judgement) decide(level *Level, action *rules.Action) (Match, error) {
 	noted := Match{Action: action}
+	saved := false // A saved exception matched. It lifts the stops after it, but for an APPROVAL always.
 	for _, rule := range j.candidates(level, action) {
+		if saved && rule.Verdict != rules.Allow && !(Match{Rule: rule}).alwaysAsks() {
+			continue
+		}
 		matches, err := j.matches(rule, action)
 		if err != nil {
 			return noted, err
@@ -110,7 +115,8 @@ func (j *Judgement) decide(level *Level, action *rules.Action) (Match, error) {
 			j.Context = append(j.Context, rule.Context)
 		}
 		match, err := j.lifted(Match{rule, level, action})
-		if noted = stricter(noted, match); err != nil || rule.Verdict.Decides() {
+		saved = rule.Verdict == rules.Allow && filepath.Base(rule.Position.File) == AllowedFile
+		if noted = stricter(noted, match); err != nil || rule.Verdict.Decides() && !saved {
 			return noted, err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 var services = []program{
 	{names: "git hub", style: opt.Leading, valued: "C c git-dir work-tree namespace config-env", run: git},
 	{names: "git-reset git-checkout git-clean git-restore git-switch git-stash git-push", run: dashedGit},
-	{names: "ssg", style: opt.Leading, run: ssg},
+	{names: "ssg", valued: "for revoke", style: opt.Leading, run: ssg},
 	{names: "gh", valued: "R X f F H t b d n repo method title body desc notes", reads: "body-file input", run: gh},
 	{names: "aws az gsutil gcloud rclone s3cmd mc azcopy", valued: cloudValued, run: cloudCopy},
 	{
@@ -39,11 +39,11 @@ func ssg(a *state.State, c *state.Command) {
 	}
 	harmless := false
 	for _, flag := range opt.Parse(args, "", opt.Anywhere).Flags {
-		if val.Among(flag.Name, "dry-run check help h") {
+		if val.Among(flag.Name, "dry-run check help h") || verb == "allow" && flag.Name == "list" {
 			harmless = flag.Value == "" || flag.Value == "true"
 		}
 	}
-	if (val.Among(verb, "init uninstall serve") || val.StartsUnknown(verb) && !c.Has("h")) && !harmless {
+	if (val.Among(verb, "init uninstall serve allow") || val.StartsUnknown(verb) && !c.Has("h")) && !harmless {
 		a.Report(c, fact.ChangeGuard)
 	}
 }
