@@ -29,8 +29,6 @@ func (l *actionList) addInner(line string) error {
 		}
 		if action.Target, action.Knowledge = rules.Write, rules.UnknownContent; fact.Effect == shell.Read || fact.Effect == shell.Source {
 			action.Target = rules.Read
-		} else if shell.TakesUntracked(fact.Effect) { // Not a write of the path, most of which stays.
-			action.Target = rules.Execution
 		}
 		if fact.Place == "" {
 			l.addPath(action, fact.Path, !shell.OnLinkItself(fact.Effect))

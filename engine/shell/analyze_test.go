@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
-	"ssg/engine/internal/disk"
 	"ssg/engine/paths"
 	"ssg/engine/shell/internal/state"
 	"ssg/internal/locate"
@@ -160,35 +158,6 @@ func BenchmarkGrowth(b *testing.B) {
 					}
 				}
 			})
-		}
-	}
-}
-
-func TestUntrackedFiles(t *testing.T) {
-	env := testEnv(POSIX)
-	env.Layout.Disk = disk.In{Root: fstest.MapFS{"home/dev/shop/.git/HEAD": {}, "home/dev/shop/lib/.git": {}, "home/dev/shop/.a/b.json": {}}}
-	for line, want := range map[string]string{
-		"git stash -u":                               "stash .",
-		"cd src && git stash push -um wip":           "stash .",
-		"git -C lib/a stash --include":               "stash lib",
-		"git stash save --all a message":             "stash ., stash-ignored .",
-		"git stash -u -- a b/c":                      "stash a, stash b/c",
-		"cd a; git stash push -u b :/c ':!d'":        "stash a/b, stash c",
-		"git stash push -u ':(exclude)d'":            "stash .",
-		"git stash push -u '*.json'":                 "stash *.json, stash .a/b.json",
-		"git stash; git stash show -u; git clean -n": "",
-		"cd a && git clean -fdx -e b":                "clean a, clean-ignored a",
-		"git clean -fX a b":                          "clean-ignored a, clean-ignored b",
-	} {
-		facts, err := Analyze(line, env)
-		var got []string
-		for _, fact := range facts {
-			if name, inside := env.Layout.System.Within(env.Dir, path.Clean(fact.Path)); inside {
-				got = append(got, string(fact.Effect)+" "+name)
-			}
-		}
-		if got := strings.Join(got, ", "); got != want || err != nil {
-			t.Errorf("%s: got %q, %v, want %q", line, got, err, want)
 		}
 	}
 }

@@ -16,6 +16,8 @@ type Fact struct {
 	Path string
 	// Place is set where Path is no path on this machine: it is on another host, or its start is unknown.
 	Place string
+
+	fact.Detail
 }
 
 // exported copies the facts, since a released type cannot become an alias of an internal one.
@@ -25,10 +27,13 @@ func exported(a *state.State) ([]Fact, error) {
 	}
 	facts := make([]Fact, len(a.Facts))
 	for i, f := range a.Facts {
-		facts[i] = Fact{f.Command, f.Program, f.Args, Effect(f.Effect), f.Path, f.Place}
+		facts[i] = Fact{f.Command, f.Program, f.Args, Effect(f.Effect), f.Path, f.Place, f.Detail}
 	}
 	return facts, nil
 }
+
+// Git is what a git command that discards, stashes or pushes works on.
+type Git = fact.Git
 
 // Effect is what an action does, as the effect field of a rule shows it.
 type Effect string
@@ -45,11 +50,8 @@ const (
 	DeleteTree       = Effect(fact.DeleteTree)
 	Chmod            = Effect(fact.Chmod)
 	ChmodTree        = Effect(fact.ChmodTree)
-	Stash            = Effect(fact.Stash)
-	StashIgnored     = Effect(fact.StashIgnored)
-	Clean            = Effect(fact.Clean)
-	CleanIgnored     = Effect(fact.CleanIgnored)
 	GitDiscard       = Effect(fact.GitDiscard)
+	GitStash         = Effect(fact.GitStash)
 	GitRewriteRemote = Effect(fact.GitRewriteRemote)
 	GitLeaseRemote   = Effect(fact.GitLeaseRemote)
 	GitDeleteRemote  = Effect(fact.GitDeleteRemote)
@@ -57,21 +59,23 @@ const (
 	RunDownload      = Effect(fact.RunDownload)
 	DestroyInfra     = Effect(fact.DestroyInfra)
 	DestroyData      = Effect(fact.DestroyData)
+	ApplyInfra       = Effect(fact.ApplyInfra)
+	DeleteRemote     = Effect(fact.DeleteRemote)
+	Publish          = Effect(fact.Publish)
 	PrintSecret      = Effect(fact.PrintSecret)
 	ChangeGuard      = Effect(fact.ChangeGuard)
+	Undo             = Effect(fact.Undo)
 )
 
 // Effects lists every effect, as rules spell it.
 func Effects() []string {
 	var names []string
 	for _, effect := range []Effect{
-		Read, Source, Create, Append, Overwrite, Move, Delete, DeleteTree, Chmod, ChmodTree, Stash, StashIgnored, Clean, CleanIgnored,
-		GitDiscard, GitRewriteRemote, GitLeaseRemote, GitDeleteRemote, WipeDisk, RunDownload, DestroyInfra, DestroyData, PrintSecret, ChangeGuard,
+		Read, Source, Create, Append, Overwrite, Move, Delete, DeleteTree, Chmod, ChmodTree,
+		GitDiscard, GitStash, GitRewriteRemote, GitLeaseRemote, GitDeleteRemote, WipeDisk, RunDownload,
+		DestroyInfra, DestroyData, ApplyInfra, DeleteRemote, Publish, PrintSecret, ChangeGuard, Undo,
 	} {
 		names = append(names, string(effect))
 	}
 	return names
 }
-
-// TakesUntracked reports whether an effect is on those files only that git does not track.
-func TakesUntracked(effect Effect) bool { return fact.TakesUntracked(fact.Effect(effect)) }

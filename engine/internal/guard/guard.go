@@ -101,7 +101,7 @@ func (g *Guard) IsBinary(a *rules.Action) bool {
 }
 
 func removes(a *rules.Action) bool {
-	return a.Effect == string(shell.Delete) || a.Effect == string(shell.Move) || a.Operation == "rename"
+	return a.Effect == string(shell.Delete) || a.Effect == string(shell.Move) || a.Origin == rules.OriginOpen && a.Operation == "rename"
 }
 
 func fold(a *rules.Action, name string) string {

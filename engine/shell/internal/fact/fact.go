@@ -16,17 +16,12 @@ const (
 	DeleteTree Effect = "delete-tree" // Reported beside Delete.
 	Chmod      Effect = "chmod"       // Also of owner and attributes.
 	ChmodTree  Effect = "chmod-tree"  // Reported beside Chmod.
-
-	// These take away the untracked files at or below a path.
-	Stash        Effect = "stash"
-	StashIgnored Effect = "stash-ignored" // Reported beside Stash.
-	Clean        Effect = "clean"
-	CleanIgnored Effect = "clean-ignored" // With -x beside Clean, and with -X alone.
 )
 
 // Effects of a command as a whole.
 const (
 	GitDiscard       Effect = "git-discard"
+	GitStash         Effect = "git-stash"
 	GitRewriteRemote Effect = "git-rewrite-remote"
 	GitLeaseRemote   Effect = "git-force-with-lease"
 	GitDeleteRemote  Effect = "git-delete-remote"
@@ -34,8 +29,12 @@ const (
 	RunDownload      Effect = "run-download"
 	DestroyInfra     Effect = "destroy-infra"
 	DestroyData      Effect = "destroy-data"
+	ApplyInfra       Effect = "apply-infra"
+	DeleteRemote     Effect = "delete-remote"
+	Publish          Effect = "publish"
 	PrintSecret      Effect = "print-secret"
 	ChangeGuard      Effect = "change-guard"
+	Undo             Effect = "undo"
 )
 
 // Fact is one command that a line runs, one effect of that command, or one file that it touches.
@@ -49,14 +48,37 @@ type Fact struct {
 	Path string
 	// Place is set where Path is no path on this machine: it is on another host, or its start is unknown.
 	Place string
+
+	Detail
+}
+
+// Detail is the rest of a fact, which the exported one takes over as it is.
+type Detail struct {
+	Operation string // Edit, Copy or Rename, where the effect alone does not tell.
+	Other     string // Of a copy or a rename: the absolute path at its other end.
+	Git       *Git   // Nil where that is not known.
+}
+
+// The operations.
+const (
+	Edit   = "edit" // An overwrite that keeps what it does not change.
+	Copy   = "copy"
+	Rename = "rename"
+)
+
+// Git is what a git command that discards, stashes or pushes works on.
+type Git struct {
+	Dir      string
+	Operands []string // Pathspecs as written; none stands for the whole work tree. Of a push: the remote and the refspecs.
+	Revision string   // Where the new content comes from, if not from HEAD or the index.
+
+	Tracked, Untracked, Ignored bool // The files that it takes.
+	Stashes, History            bool
+	MovesBranch                 bool // The current branch moves to Revision.
+	Worktree                    bool // Dir is a worktree, which goes.
 }
 
 // OnLinkItself reports whether an effect leaves the target of a link alone.
 func OnLinkItself(effect Effect) bool {
-	return effect == Delete || effect == DeleteTree || effect == Move || effect == ChmodTree || TakesUntracked(effect)
-}
-
-// TakesUntracked reports whether an effect is on those files only that git does not track.
-func TakesUntracked(effect Effect) bool {
-	return effect == Stash || effect == StashIgnored || effect == Clean || effect == CleanIgnored
+	return effect == Delete || effect == DeleteTree || effect == Move || effect == ChmodTree
 }

@@ -33,7 +33,7 @@ func git(a *state.State, c *state.Command) {
 	for _, dir := range c.All("C") {
 		a.Dir = a.Absolute(dir)
 	}
-	verb, args, workTree := c.Operand(0), val.After(c.Operands, 1), c.Value("work-tree")
+	verb, args := c.Operand(0), val.After(c.Operands, 1)
 	for _, setting := range c.All("c") {
 		key, value, _ := strings.Cut(setting, "=")
 		if verb == "push" && (strings.HasSuffix(key, ".mirror") && value != "false" || strings.HasSuffix(key, ".push") && strings.HasPrefix(value, "+")) {
@@ -46,11 +46,9 @@ func git(a *state.State, c *state.Command) {
 	switch {
 	case c.Has("help"):
 	case gitDiscards(a, c, verb):
-		if a.Report(c, fact.GitDiscard); verb == "clean" {
-			gitClean(a, c)
-		}
+		reportGit(a, c, fact.GitDiscard, discarded(a, c, verb))
 	case verb == "stash":
-		gitStash(a, c, workTree)
+		gitStash(a, c)
 	case val.Among(verb, "push send-pack"):
 		gitPush(a, c)
 	default:
@@ -84,7 +82,7 @@ func gitValued(verb string) string {
 	case "log", "show", "diff":
 		return "S G n L grep author format output"
 	case "config":
-		return "f file"
+		return "f file t type value comment"
 	case "archive":
 		return "o output"
 	}
@@ -111,6 +109,8 @@ func gitDiscards(a *state.State, c *state.Command, verb string) bool {
 		return c.Operand(0) == "remove" && forced
 	case "submodule":
 		return val.Among(c.Operand(0), "deinit update") && forced
+	case "filter-repo": // Without force it refuses all but a fresh clone.
+		return forced && !c.Has("analyze dry-run")
 	case "read-tree":
 		return c.Has("reset") && c.Has("u")
 	case "checkout-index":
@@ -134,7 +134,10 @@ func checksOutFiles(a *state.State, c *state.Command) bool {
 	case len(c.Operands) != 1:
 		return len(c.Operands) > 1
 	}
-	name := c.Operands[0]
+	return namesFiles(a, c.Operands[0])
+}
+
+func namesFiles(a *state.State, name string) bool {
 	group, _, nested := strings.Cut(name, "/")
 	switch isDir, isFile := a.Stat(name); {
 	case isFile, isDir && nested:
@@ -156,7 +159,11 @@ func gitPush(a *state.State, c *state.Command) {
 	case c.HasAbbreviated("f force mirror") || hasRefspec("+"):
 		a.Report(c, fact.GitRewriteRemote)
 	case c.HasAbbreviated("force-with-lease"):
-		a.Report(c, fact.GitLeaseRemote)
+		use := &fact.Git{Operands: c.Operands}
+		if c.HasAbbreviated("d delete prune all branches tags repo") || hasRefspec(":") {
+			use = nil
+		}
+		reportGit(a, c, fact.GitLeaseRemote, use)
 	case c.HasAbbreviated("d delete prune") || hasRefspec(":"):
 		a.Report(c, fact.GitDeleteRemote)
 	}
@@ -210,6 +217,9 @@ func gitRuns(a *state.State, c *state.Command, verb string, args []string) {
 			wrap(a, c, args[1:])
 		}
 	case "config":
+		if c.Operand(0) == "set" {
+			c.Operands = c.Operands[1:]
+		}
 		if gitSetting(a, c.Operand(0), c.Operand(1)); len(c.Operands) > 1 {
 			a.File(c, fact.Overwrite, c.Value("f file"))
 		}

@@ -57,7 +57,7 @@ func node(a *state.State, c *state.Command) {
 func perlOrRuby(a *state.State, c *state.Command) {
 	code := c.All("e E")
 	if len(code) > 0 && c.Has("i") {
-		touch(a, c, &program{effect: fact.Overwrite}, c.Operands)
+		touch(a, c, &program{effect: fact.Read, inPlace: "i"}, c.Operands)
 	} else if len(code) > 0 && (c.Has("n p") || strings.Contains(code[0], "<>") || strings.Contains(code[0], "ARGF")) {
 		a.Read(c, c.Operands...)
 	}

@@ -149,7 +149,8 @@ func touch(a *state.State, c *state.Command, row *program, names []string) {
 	case effect == fact.Chmod && (a.Walking || c.HasAbbreviated(row.tree)):
 		effect = fact.ChmodTree
 	case c.HasAbbreviated(row.inPlace):
-		effect = fact.Overwrite
+		effect, c.Operation = fact.Overwrite, fact.Edit
+		defer func() { c.Operation = "" }()
 	}
 	if effect != fact.Read {
 		for _, name := range names {

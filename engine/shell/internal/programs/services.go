@@ -15,7 +15,7 @@ import (
 // services are programs with subcommands that need more than a row in destructions.
 var services = []program{
 	{names: "git hub", style: opt.Leading, valued: "C c git-dir work-tree namespace config-env", run: git},
-	{names: "git-reset git-checkout git-clean git-restore git-switch git-stash git-push", run: dashedGit},
+	{names: "git-reset git-checkout git-clean git-restore git-switch git-stash git-push git-filter-repo", run: dashedGit},
 	{names: "ssg", valued: "for revoke", style: opt.Leading, run: ssg},
 	{names: "gh", valued: "R X f F H t b d n repo method title body desc notes", reads: "body-file input", run: gh},
 	{names: "aws az gsutil gcloud rclone s3cmd mc azcopy", valued: cloudValued, run: cloudCopy},

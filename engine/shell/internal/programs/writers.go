@@ -145,7 +145,14 @@ func transfer(a *state.State, c *state.Command, moves bool) {
 		effect = fact.Create
 	}
 	mirrors := c.Name == "rsync" && slices.ContainsFunc(c.Flags, func(flag opt.Option) bool { return strings.HasPrefix(flag.Name, "del") && flag.Name != "delay-updates" })
+	if c.Operation = fact.Copy; moves {
+		c.Operation = fact.Rename
+	}
+	defer func() { c.Operation, c.Other = "", "" }()
 	for _, source := range sources {
+		if c.Other = ""; !overNetwork || !isRemote(target) {
+			c.Other = a.Key(destinations(a, c, source, target)[0])
+		}
 		if overNetwork && isRemote(source) {
 			_, name, _ := strings.Cut(source, ":")
 			a.OnHost(&state.Host{}, state.RemoteHome, func() { a.File(c, fact.Read, name) })
@@ -158,6 +165,7 @@ func transfer(a *state.State, c *state.Command, moves bool) {
 			}
 			continue
 		}
+		c.Other = a.Key(source)
 		for _, name := range destinations(a, c, source, target) {
 			a.File(c, effect, name)
 			if mirrors {

@@ -24,6 +24,10 @@ type Command struct {
 	Stdin string
 	Out   string // What it prints.
 	Shows string // The file whose committed content it prints.
+
+	// While they are set, these go into each fact.
+	Operation, Other string
+	Git              *fact.Git
 }
 
 func (c *Command) Args() []string { return val.After(c.Argv, 1) }
@@ -70,6 +74,7 @@ func (a *State) add(c *Command, found fact.Fact) {
 		c.shown = val.Each(append([]string{c.Text}, c.Args()...), val.Shown)
 	}
 	found.Command, found.Program, found.Args = c.shown[0], val.Shown(c.Name), c.shown[1:]
+	found.Operation, found.Other, found.Git = c.Operation, val.Shown(c.Other), c.Git
 	if a.Spend(len(found.Path)) {
 		a.Facts = append(a.Facts, found)
 	}

@@ -181,7 +181,7 @@ func (a *State) walk(root, pattern string, search Search, effect fact.Effect) (f
 		fold = strings.ToLower
 	}
 	// A change to all files of a kind is not aimed at the settings in hidden directories, unless a rule names that kind.
-	hidden := !strings.HasPrefix(base, "*.") || effect == fact.Read || fact.TakesUntracked(effect) || len(a.kindsNamed(base)) > 0
+	hidden := !strings.HasPrefix(base, "*.") || effect == fact.Read || len(a.kindsNamed(base)) > 0
 	pattern, base = fold(pattern), fold(base)
 	all := val.TakesAll(base) && base[0] != '.'
 	for queue, end := []string{""}, min(a.entries+maxSearched, maxEntries); len(queue) > 0 && a.entries < end; queue = queue[1:] {
