@@ -97,13 +97,6 @@ var destructions = []destruction{
 	{names: "mdadm", verbs: "-zero-superblock|create", effect: fact.WipeDisk},
 	{names: "lvremove vgremove", verbs: "*", effect: fact.WipeDisk},
 
-	// Secrets that a program prints from its own store.
-	{names: "gpg", verbs: "-export-secret-keys|export-secret-key|export-secret-subkeys", effect: fact.PrintSecret},
-	{names: "security", verbs: "dump-keychain, find-*-password -w|g", effect: fact.PrintSecret},
-	{names: "aws", valued: cloudValued, verbs: "configure export-credentials, configure get *secret*, secretsmanager get-secret-value", effect: fact.PrintSecret},
-	{names: "kubectl", valued: kubectlValued, verbs: "config view -raw, get secret|secrets * -o|output", effect: fact.PrintSecret},
-	{names: "git", valued: "C c", verbs: "credential fill", effect: fact.PrintSecret},
-
 	// Other programs' ways to remove or stop ssg.
 	{names: "claude gemini codex agy copilot cursor-agent opencode", verbs: "... remove|uninstall|disable ssg*, ... set disableallhooks", valued: "s scope", effect: fact.ChangeGuard},
 	{names: "brew apt apt-get dnf snap scoop winget choco", verbs: "uninstall|remove|purge|unlink|rm ssg", effect: fact.ChangeGuard},
@@ -113,6 +106,7 @@ var destructions = []destruction{
 
 // reportDestruction reports a subcommand that the table lists.
 func reportDestruction(a *state.State, c *state.Command) {
+	reportStoredSecret(a, c)
 	name := family(c.Name)
 	for i := range destructions {
 		row := &destructions[i]
