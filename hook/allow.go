@@ -34,7 +34,9 @@ func (c *call) useGrant() bool {
 	if c.door == "mcp" { // The model only consults the rules. The grant is for the call that follows.
 		find, ending = exceptions.Find, audit.GrantFound
 	}
-	grant, found := find(c.asRecord())
+	stop := c.asRecord()
+	c.allowable = exceptions.Check(stop) == nil
+	grant, found := find(stop)
 	if found {
 		c.lift()
 		c.answer.ending, c.answer.grant = ending, grant.ID
@@ -44,6 +46,7 @@ func (c *call) useGrant() bool {
 
 // lift leaves the call to the client's own permissions, since a retry may differ in what ssg does not judge.
 func (c *call) lift() {
+	c.answer.verdict = granted
 	d := &c.decision
 	d.Verdict, d.Reason = rules.Allow, "The user allowed this call with ssg allow."
 	d.Prompt, d.AlwaysAsk, d.Substitute, d.Rewritten = "", false, "", ""
@@ -51,7 +54,7 @@ func (c *call) lift() {
 
 // allowLine ends a denial with what the user can do about it, if anything.
 func (c *call) allowLine() string {
-	if !c.trial && byRule(c.decision) && new(Exceptions).Check(c.asRecord()) == nil {
+	if c.allowable && byRule(c.decision) {
 		return "\nIf this stop is wrong, the user can run in their own terminal: ssg allow " + c.id
 	}
 	if stoppedBySystem(c.decision) {

@@ -6,9 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"ssg/engine"
@@ -68,26 +66,15 @@ func daemonPays(call engine.Call) bool {
 }
 
 // holdsManyRules leaves it to the evaluator to report what cannot be read.
-func holdsManyRules(path string) bool {
-	dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return false
-	}
-	defer dir.Close()
-	if info, err := dir.Stat(); err == nil && info.Size() > 4096 { // It takes a hundred names or so to outgrow one block.
-		return true
-	}
-	names, _ := dir.Readdirnames(manyRuleFiles)
-	if len(names) == manyRuleFiles {
-		return true
-	}
+func holdsManyRules(dir string) bool {
+	files, _ := os.ReadDir(dir)
 	var total int64
-	for _, name := range names {
-		if info, err := os.Stat(filepath.Join(path, name)); err == nil {
+	for _, file := range files[:min(len(files), manyRuleFiles)] {
+		if info, err := file.Info(); err == nil {
 			total += info.Size()
 		}
 	}
-	return total >= manyRuleBytes
+	return len(files) >= manyRuleFiles || total >= manyRuleBytes
 }
 
 // askDaemon reports false wherever this process had better judge for itself.

@@ -32,10 +32,11 @@ type call struct {
 	trial          bool       // It only asks what would happen, and leaves no trace.
 	useDaemon      bool       // It is small, and this process has no rules loaded.
 
-	id       string // Of its record.
-	decision engine.Decision
-	answer   answer
-	shared   shared
+	id        string // Of its record.
+	decision  engine.Decision
+	allowable bool // ssg allow could let it through.
+	answer    answer
+	shared    shared
 }
 
 // step is one stage of the pipeline. An error ends the call as a denial that names it.

@@ -41,6 +41,7 @@ func (h *hookEvent) callKey() digest {
 // Without a ledger every hook is the first.
 func (c *call) share() {
 	if c.shared.RecordID != 0 {
+		c.shareGrant()
 		return
 	}
 	fresh := entry{Key: c.hook.callKey(), RecordID: rand.Uint64(), Decided: c.decidedHash()} // It only has to be unique.
@@ -76,6 +77,18 @@ func (c *call) share() {
 		c.shared = shared{entry: fresh}
 	}
 	c.id = c.shared.recordID()
+}
+
+// shareGrant uses a grant for a call that is in the ledger already, and was stopped only when judged again.
+func (c *call) shareGrant() {
+	_ = withLedger(c.Dirs, callsLedger, func(l *ledger) { // Without the ledger the stop stands.
+		if e := l.get(c.shared.Key); e.RecordID == c.shared.RecordID && e.Answer == granted {
+			c.lift()
+		} else if c.useGrant() {
+			e.Answer = granted
+			l.put(e)
+		}
+	})
 }
 
 func (c *call) repeats(earlier, now entry, whose int) bool {

@@ -69,7 +69,7 @@ func (e Exceptions) Rules(stop audit.Record) ([]Rule, error) {
 			return nil, errors.New("the call is too long for a rule, or holds invisible characters")
 		}
 		body := fmt.Sprintf("  priority %d\n  ALLOW %s\n  IF %s\n", priorities[d], d.target, d.condition)
-		id := fmt.Sprintf("approved-%.6x", sha256.Sum256([]byte(filepath.Base(d.file) + body)))
+		id := fmt.Sprintf("approved-%.6x", sha256.Sum256([]byte(filepath.Base(d.file)+body)))
 		text := fmt.Sprintf("rule %s {\n%s  MESSAGE %s\n}", id, body, rules.Quote(savedFor+stop.ID+"."))
 		if _, err := rules.Parse(d.file, []byte(text)); err != nil {
 			return nil, fmt.Errorf("no rule can name this call: %w", err)
