@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 
 	"ssg/engine"
@@ -66,15 +67,20 @@ func daemonPays(call engine.Call) bool {
 }
 
 // holdsManyRules leaves it to the evaluator to report what cannot be read.
-func holdsManyRules(dir string) bool {
-	files, _ := os.ReadDir(dir)
+func holdsManyRules(path string) bool {
+	dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	files, _ := dir.ReadDir(manyRuleFiles)
 	var total int64
-	for _, file := range files[:min(len(files), manyRuleFiles)] {
-		if info, err := file.Info(); err == nil {
+	for i := 0; i < len(files) && len(files) < manyRuleFiles; i++ {
+		if info, err := files[i].Info(); err == nil {
 			total += info.Size()
 		}
 	}
-	return len(files) >= manyRuleFiles || total >= manyRuleBytes
+	return len(files) == manyRuleFiles || total >= manyRuleBytes
 }
 
 // askDaemon reports false wherever this process had better judge for itself.

@@ -99,7 +99,7 @@ func (c *call) record() {
 	switch {
 	case c.trial || c.decision.Probe || c.shared.repeat:
 	case c.Opener != "" && (c.decision.RuleID == "" || cachesPythonHook(c.Call)): // A build makes thousands of opens.
-	case c.door == audit.TurnDoor && !(c.decision.Verdict.Stops() && byRule(c.decision)):
+	case c.door == audit.TurnDoor && (c.mayRun() || !byRule(c.decision)):
 	default:
 		appendRecord(c.Dirs, c.asRecord())
 	}

@@ -90,5 +90,5 @@ func (p Process) read() ([]byte, error) {
 func (p Process) Drain() {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	_, _ = within(ctx, func() (int64, error) { return io.Copy(io.Discard, p.Stdin) })
+	_ = within(ctx, func() error { _, err := io.Copy(io.Discard, p.Stdin); return err })
 }

@@ -1,10 +1,12 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"ssg/engine"
@@ -24,17 +26,18 @@ const (
 
 // run takes the steps in turn, up to the first that fails. A step that is given up leaves the call as it was.
 func (c *call) run(ctx context.Context, steps ...step) error {
-	for _, step := range steps {
-		own := *c
-		next, err := within(ctx, func() (*call, error) { return &own, step(ctx, &own) })
-		if next != nil {
-			*c = *next
+	var latest atomic.Pointer[call]
+	own := *c
+	latest.Store(new(own))
+	err := within(ctx, func() (err error) {
+		for i := 0; i < len(steps) && err == nil; i++ {
+			err = cmp.Or(steps[i](ctx, &own), context.Cause(ctx))
+			latest.Store(new(own))
 		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		return err
+	})
+	*c = *latest.Load()
+	return err
 }
 
 func withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -43,21 +46,15 @@ func withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // within runs work, and gives it up when ctx ends: a read from a pipe or a hung mount cannot be interrupted.
 // A panic becomes an error.
-func within[T any](ctx context.Context, work func() (T, error)) (T, error) {
-	type result struct {
-		value T
-		err   error
-	}
-	done := make(chan result, 1)
+func within(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
 	attempt := func() {
-		var r result
 		defer func() {
 			if cause := recover(); cause != nil {
-				r.err = fmt.Errorf("internal error: %v", cause)
+				done <- fmt.Errorf("internal error: %v", cause)
 			}
-			done <- r
 		}()
-		r.value, r.err = work()
+		done <- work()
 	}
 	if ctx.Done() == nil {
 		attempt()
@@ -65,11 +62,10 @@ func within[T any](ctx context.Context, work func() (T, error)) (T, error) {
 		go attempt()
 	}
 	select {
-	case r := <-done:
-		return r.value, r.err
+	case err := <-done:
+		return err
 	case <-ctx.Done():
-		var none T
-		return none, context.Cause(ctx)
+		return context.Cause(ctx)
 	}
 }
 
@@ -80,7 +76,7 @@ func briefly(ctx context.Context, work func()) {
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), bookkeepingWait)
 		defer cancel()
 	}
-	_, _ = within(ctx, func() (struct{}, error) { work(); return struct{}{}, nil })
+	_ = within(ctx, func() error { work(); return nil })
 }
 
 func failure(err error) engine.Decision {

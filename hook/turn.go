@@ -30,31 +30,33 @@ const (
 func (p Process) EndTurn(ctx context.Context, client clients.Client) ([]byte, error) {
 	ctx, cancel := withDeadline(ctx)
 	defer cancel()
-	turn, reason := p.hookCall(client), ""
+	turn := p.hookCall(client)
 	turn.door = audit.TurnDoor
-	err := turn.run(ctx, p.decodeHook, locateCall)
-	if err == nil && turn.hook.client.HasTurnGate() && turn.Project != "" && !turn.hook.Failed {
-		reason, err = within(ctx, func() (string, error) { return holdTurn(ctx, turn) })
-	}
-	return turn.hook.client.WriteStop(reason), err
+	err := turn.run(ctx, p.decodeHook, locateCall, holdTurn)
+	return turn.hook.client.WriteStop(turn.answer.denial), err
 }
 
-func holdTurn(ctx context.Context, turn call) (reason string, err error) {
+// holdTurn denies the end of a turn that has findings.
+func holdTurn(ctx context.Context, turn *call) error {
+	if !turn.hook.client.HasTurnGate() || turn.Project == "" || turn.hook.Failed {
+		return nil
+	}
 	key := digestOf(turn.Client, cmp.Or(turn.hook.Conversation, turn.Project))
 	var holds entry
 	// Without a count, nothing would ever let the agent stop.
 	if err := withLedger(turn.Dirs, turnsLedger, func(l *ledger) { holds = l.get(key) }); err != nil || holds.Count >= maxHolds {
-		return "", err
+		return err
 	}
-	findings, err := findings(ctx, turn)
+	findings, err := findings(ctx, *turn)
 	if err != nil || len(findings) == 0 {
-		return "", err
+		return err
 	}
 	holds.Count++
 	if err := withLedger(turn.Dirs, turnsLedger, func(l *ledger) { l.put(holds) }); err != nil {
-		return "", err
+		return err
 	}
-	return "These changed files break ssg rules. Fix them before you finish:\n" + strings.Join(findings, "\n"), nil
+	turn.answer.denial = "These changed files break ssg rules. Fix them before you finish:\n" + strings.Join(findings, "\n")
+	return nil
 }
 
 // findings sends each changed file down the pipeline as a write, and lists those that are stopped.
