@@ -17,9 +17,19 @@ linters:
       rules:
         internal:
           list-mode: lax
-          files: ["${base-path}/internal/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/undo/**", "!$test"]
           allow: [ssg/internal/]
           deny: [{pkg: ssg/, desc: "internal is below everything else"}]
+        undo:
+          list-mode: lax
+          files: ["${base-path}/internal/undo/*.go", "!$test"]
+          allow: [ssg/internal/, ssg/plan]
+          deny: [{pkg: ssg/, desc: "planning an undo only reads, so that the gate's dashboard may do it"}]
+        restore:
+          list-mode: lax
+          files: ["${base-path}/internal/undo/restore/**", "!$test"]
+          allow: [ssg/internal/, ssg/reconcile]
+          deny: [{pkg: ssg/, desc: "restore joins a plan to the reconciler"}]
         plan:
           list-mode: lax
           files: ["${base-path}/plan/**", "!$test"]
@@ -46,7 +56,9 @@ linters:
           list-mode: lax
           files: ["${base-path}/hook/**", "!$test"]
           allow: [ssg/internal/, ssg/engine, ssg/hook]
-          deny: [{pkg: ssg/, desc: "the gate does not depend on the reconciler"}]
+          deny:
+            - {pkg: ssg/, desc: "the gate does not depend on the reconciler"}
+            - {pkg: ssg/internal/undo/restore, desc: "it uses the reconciler; let cmd hand it in"}
         native:
           list-mode: lax
           files: ["${base-path}/native/**", "!$test"]

@@ -95,3 +95,19 @@ func (s Style) paint(line string) string {
 	}
 	return "\x1b[" + colour + "m" + line + "\x1b[0m"
 }
+
+// FileText renders a change of a whole file under a name that is safe to show, with its unified diff if there is one.
+func (s Style) FileText(change Change, name, diff string) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "  %s", s.paint(sign(change.Action)+" "+name))
+	if change.Reason != "" {
+		fmt.Fprintf(&out, "  (%s)", display.Line(change.Reason))
+	}
+	out.WriteString("\n")
+	for line := range strings.Lines(diff) {
+		if line = strings.TrimSuffix(line, "\n"); line != "" {
+			fmt.Fprintf(&out, "      %s\n", s.paint(display.Block(line)))
+		}
+	}
+	return out.String()
+}

@@ -37,6 +37,9 @@ func (RealDisk) Stage(path string, file *File) (Staged, error) {
 	if err != nil {
 		return nil, err
 	}
+	if file.Content != nil || file.isLink() {
+		return stageStreamed(path, dir, file)
+	}
 	return atomicfile.Stage(path, dir, atomicfile.File{Data: file.Data, Mode: file.Mode, Owner: (*owner.IDs)(file.Owner), New: file.New})
 }
 

@@ -16,8 +16,9 @@ const maxFileSize = 64 << 20
 
 // File is the content and the attributes of a file or a directory. A nil *File is "no such file".
 type File struct {
-	Data []byte      `json:"data,omitempty"`
-	Mode fs.FileMode `json:"mode"`
+	Data    []byte      `json:"data,omitempty"`    // In a Replacement, only a link has any: its target.
+	Content *Content    `json:"content,omitempty"` // In a Replacement, a file's data.
+	Mode    fs.FileMode `json:"mode"`
 	// New means that the umask still applies to Mode.
 	New   bool   `json:"new,omitempty"`
 	Owner *Owner `json:"owner,omitempty"`
@@ -40,7 +41,17 @@ func sameFile(a, b *File) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Mode == b.Mode && bytes.Equal(a.Data, b.Data)
+	return a.Mode == b.Mode && sameContent(a, b)
+}
+
+func sameContent(a, b *File) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	if a.Content != nil && b.Content != nil {
+		return a.Content.Digest == b.Content.Digest
+	}
+	return a.Mode.Type() == b.Mode.Type() && bytes.Equal(a.Data, b.Data)
 }
 
 func isMissing(err error) bool {

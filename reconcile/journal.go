@@ -9,7 +9,11 @@ import (
 	"strings"
 )
 
-const journalVersion = 1
+// A journal has the second version only if it holds the steps of Replacements, so that an older ssg can settle any other.
+const (
+	journalOfEdits = 1
+	journalVersion = 2
+)
 
 // journal is all that it takes to undo a transaction whose process died.
 type journal struct {
@@ -26,7 +30,9 @@ func (t *transaction) writeJournal() error {
 	if err != nil {
 		return err
 	}
-	t.Version = journalVersion
+	if t.Version = journalOfEdits; t.Steps[0].Exact != nil {
+		t.Version = journalVersion
+	}
 	if file.Data, err = json.Marshal(t.journal); err != nil {
 		return err
 	}
@@ -57,7 +63,12 @@ func recoverJournal(disk Disk, dataDir string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w. It holds the files as they were before an interrupted run; move it away to go on without them", path, err)
 	}
-	if !slices.ContainsFunc(t.Steps, step.isPending) {
+	for i, s := range t.Steps {
+		if s.Exact != nil {
+			t.Steps[i].Path = string(s.Exact)
+		}
+	}
+	if t.isDone() {
 		return "", t.end()
 	}
 	t.started = len(t.Steps)
@@ -71,9 +82,18 @@ func recoverJournal(disk Disk, dataDir string) (string, error) {
 	return "an interrupted run was undone", nil
 }
 
-func (s step) isPending() bool {
-	current, err := readFile(s.Path)
-	return err != nil || !holds(current, s.After)
+// isDone reports whether each path is as its last step leaves it.
+func (t *transaction) isDone() bool {
+	checked := map[string]bool{}
+	for _, s := range slices.Backward(t.Steps) {
+		if !checked[s.Path] {
+			if current, err := s.read(); err != nil || !s.holds(current, s.After) {
+				return false
+			}
+		}
+		checked[s.Path] = true
+	}
+	return true
 }
 
 func keptText(paths []string) string {

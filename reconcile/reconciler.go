@@ -36,7 +36,7 @@ func (d draft) isEmpty() bool { return len(d.steps)+len(d.view.discards) == 0 }
 // Plan only reads. Beside an error it still returns the changes of the resources that could be planned.
 func (r Reconciler) Plan(declare Declare) (plan.Plan, error) {
 	proposed, err := r.draft(declare, false)
-	if _, statErr := os.Lstat(journalPath(r.DataDir)); statErr == nil {
+	if r.Interrupted() {
 		proposed.Notices = append(proposed.Notices, plan.Notice{
 			Level: plan.Warning,
 			Text:  "an init or uninstall is under way, or was interrupted",

@@ -14,11 +14,29 @@ type step struct {
 	Path   string `json:"path"`
 	Before *File  `json:"before"`
 	After  *File  `json:"after"`
+	// Exact is set on the step of a Replacement. It is the path again, as bytes, since a name need not be UTF-8.
+	Exact []byte `json:"exact,omitempty"`
 }
 
-func (s step) isDir() bool {
-	return s.Before != nil && s.Before.Mode.IsDir() || s.After != nil && s.After.Mode.IsDir()
+func (s step) read() (*File, error) {
+	if s.Exact != nil {
+		return readExact(s.Path)
+	}
+	return readFile(s.Path)
 }
+
+// holds reports whether current is one side of the step. The mode counts only where nothing else tells the sides
+// apart, because the umask has a say in that of a new file.
+func (s step) holds(current, side *File) bool {
+	if s.Exact != nil && sameContent(s.Before, s.After) {
+		return sameFile(current, side)
+	}
+	return sameContent(current, side)
+}
+
+func (s step) setsMode() bool { return s.Before.isDir() && s.After.isDir() }
+
+func (s step) isDir() bool { return s.Before.isDir() || s.After.isDir() }
 
 func (s step) writesFile() bool { return s.After != nil && !s.isDir() }
 

@@ -1,11 +1,11 @@
 package reconcile
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +20,8 @@ type transaction struct {
 	dataDir string
 	journal
 	started int // How many steps may have been done.
+	// unsynced has the directories that Replacements have changed. They are synced once, before the journal goes.
+	unsynced map[string]bool
 }
 
 func (t *transaction) run(ctx context.Context) error {
@@ -61,7 +63,7 @@ func (t *transaction) begin() error {
 
 func (t *transaction) commit(ctx context.Context) error {
 	// New directories come first, and files are staged inside them.
-	firstFile := slices.IndexFunc(t.Steps, func(s step) bool { return s.Before != nil || !s.isDir() })
+	firstFile := slices.IndexFunc(t.Steps, func(s step) bool { return !s.After.isDir() })
 	staged := make([]Staged, len(t.Steps))
 	defer func() {
 		for _, file := range staged {
@@ -72,14 +74,14 @@ func (t *transaction) commit(ctx context.Context) error {
 	}()
 	for i, next := range t.Steps {
 		if i == firstFile {
-			if err := t.stageAll(staged); err != nil {
+			if err := t.stageAll(ctx, staged); err != nil {
 				return err
 			}
 		}
 		if ctx.Err() != nil {
 			return errors.New("interrupted")
 		}
-		if err := expect(next.Path, next.Before); err != nil {
+		if err := next.expect(); err != nil {
 			return err
 		}
 		t.started = i + 1
@@ -90,23 +92,25 @@ func (t *transaction) commit(ctx context.Context) error {
 	return nil
 }
 
-func (t *transaction) stageAll(staged []Staged) (err error) {
+// stageAll leaves out only the files whose directory has to take a file's place first.
+func (t *transaction) stageAll(ctx context.Context, staged []Staged) (err error) {
 	for i, next := range t.Steps {
-		if next.writesFile() {
+		if next.writesFile() && ctx.Err() == nil && (next.Exact == nil || isDirect(next.Path)) {
 			if staged[i], err = t.disk.Stage(next.Path, next.After); err != nil {
 				return fmt.Errorf("writing %s: %w", next.Path, err)
 			}
 		}
 	}
-	return nil
+	return syncAhead(t.Steps, staged)
 }
 
 // expect re-reads a file just before it is replaced. The lock binds only ssg, so this narrows the race with
 // other writers to the time of one rename; nothing can close it.
-func expect(path string, seen *File) error {
-	current, err := readFile(path)
-	if err == nil && !sameFile(current, seen) {
-		err = fmt.Errorf("%s: %w", path, errConflict)
+func (s step) expect() error {
+	current, err := s.read()
+	same := sameFile(current, s.Before) || s.setsMode() && current.isDir()
+	if err == nil && (!same || s.Exact != nil && !isDirect(s.Path)) {
+		err = fmt.Errorf("%s: %w", s.Path, errConflict)
 	}
 	return err
 }
@@ -116,6 +120,13 @@ func (t *transaction) do(s step, staged Staged) (err error) {
 	switch {
 	case s.After == nil:
 		err = t.disk.Remove(s.Path)
+	case s.setsMode():
+		if s.Before.Mode&0o700 == 0o700 { // It may be about to become read-only.
+			err = removeStagingIn(s.Path)
+		}
+		if err == nil {
+			err = os.Chmod(s.Path, s.After.Mode)
+		}
 	case s.isDir():
 		err = t.disk.Mkdir(s.Path, s.After)
 	case staged != nil:
@@ -126,7 +137,12 @@ func (t *transaction) do(s step, staged Staged) (err error) {
 		}
 		err = errors.Join(err, removeStaging(s.Path))
 	}
-	if err == nil {
+	if s.Exact != nil {
+		if t.unsynced == nil {
+			t.unsynced = map[string]bool{}
+		}
+		t.unsynced[filepath.Dir(s.Path)] = true
+	} else if err == nil {
 		err = t.disk.Sync(filepath.Dir(s.Path))
 	}
 	if err != nil {
@@ -139,6 +155,11 @@ func (t *transaction) end() error {
 	if err := t.clearStaging(); err != nil {
 		return err
 	}
+	for _, dir := range slices.Sorted(maps.Keys(t.unsynced)) {
+		if err := t.disk.Sync(dir); err != nil && !isMissing(err) && !errors.Is(err, fs.ErrPermission) {
+			return fmt.Errorf("changing %s: %w", dir, err)
+		}
+	}
 	return t.removeJournal()
 }
 
@@ -149,19 +170,21 @@ func (t *transaction) undo() (kept []string, err error) {
 		return nil, err
 	}
 	for _, done := range slices.Backward(t.Steps[:t.started]) {
-		current, err := readFile(done.Path)
+		current, err := done.read()
+		kept = slices.DeleteFunc(kept, func(path string) bool { return path == done.Path }) // Its later step was never reached.
 		switch {
-		case err == nil && holds(current, done.Before):
-		case err != nil || !holds(current, done.After) || done.Before == nil && done.isDir() && !isEmptyDir(done.Path):
+		case err == nil && done.holds(current, done.Before), err == nil && done.setsMode() && !current.isDir():
+		case err != nil || !done.holds(current, done.After) || done.Before == nil && done.isDir() && !isEmptyDir(done.Path),
+			done.Exact != nil && (!isDirect(done.Path) || done.Before.isLost() || done.After.isLost()):
 			kept = append(kept, done.Path)
 		default:
 			// No going on after a failure: this file may name targets that the earlier steps wrote.
-			if err := t.do(step{Path: done.Path, Before: done.After, After: done.Before}, nil); err != nil {
+			if err := t.do(step{Path: done.Path, Before: done.After, After: done.Before, Exact: done.Exact}, nil); err != nil {
 				return kept, err
 			}
 		}
 	}
-	if err := t.removeJournal(); err != nil {
+	if err := t.end(); err != nil {
 		return kept, err
 	}
 	if t.CreatedDataDir {
@@ -170,23 +193,17 @@ func (t *transaction) undo() (kept []string, err error) {
 	return kept, nil
 }
 
-// holds compares content alone, because the umask has a say in the mode of a new file.
-func holds(current, file *File) bool {
-	if current == nil || file == nil {
-		return current == file
-	}
-	return current.Mode.IsDir() == file.Mode.IsDir() && bytes.Equal(current.Data, file.Data)
-}
-
 func (t *transaction) clearStaging() error {
 	var failures Failures
 	for _, s := range t.Steps {
-		if !s.isDir() {
+		if !s.isDir() && (s.Exact == nil || exists(stagingDir(s.Path)) && isDirect(s.Path)) {
 			failures.Add(removeStaging(s.Path))
 		}
 	}
 	return failures.Err()
 }
+
+func removeStagingIn(dir string) error { return removeStaging(filepath.Join(dir, "any")) }
 
 func removeStaging(path string) error {
 	if _, err := os.Lstat(stagingDir(path)); isMissing(err) {

@@ -86,19 +86,25 @@ func (r *applyRun) canAsk() bool { return isTerminal(r.in) && isTerminal(r.err) 
 func (r *applyRun) confirm(proposed plan.Plan, question string) error {
 	printPlan(r.err, proposed)
 	fmt.Fprintf(r.err, "%s\n%s [y/N] ", proposed.NoticeText(), question)
+	if saysYes(r.ctx, r.in) {
+		return nil
+	}
+	return errors.New("nothing was written")
+}
+
+// saysYes waits for an answer, or for an interrupt.
+func saysYes(ctx context.Context, in io.Reader) bool {
 	answer := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(r.in).ReadString('\n')
+		line, _ := bufio.NewReader(in).ReadString('\n')
 		answer <- strings.ToLower(strings.TrimSpace(line))
 	}()
 	select {
 	case said := <-answer:
-		if said == "y" || said == "yes" {
-			return nil
-		}
-	case <-r.ctx.Done():
+		return said == "y" || said == "yes"
+	case <-ctx.Done():
+		return false
 	}
-	return errors.New("nothing was written")
 }
 
 func (r *applyRun) show(result plan.Plan, noChanges string) error {

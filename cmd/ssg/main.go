@@ -36,6 +36,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newInitCommand(),
 		newUninstallCommand(),
+		newUndoCommand(),
 		newStatusCommand(),
 		newDoctorCommand(),
 		newEvalCommand(),

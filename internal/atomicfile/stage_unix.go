@@ -5,6 +5,8 @@ package atomicfile
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 	"syscall"
 
@@ -45,6 +47,17 @@ func (p pendingFile) Commit() error {
 		return fmt.Errorf("the file is a mount point, so it cannot be replaced atomically; mount its directory instead: %w", err)
 	}
 	return err
+}
+
+// Replace puts a file that the caller has written and synced in the place of path, with that one's extended attributes.
+func Replace(temp, path string, mode fs.FileMode) error {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+		copyAttributes(path, temp)
+	}
+	if err := os.Chmod(temp, mode); err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
 }
 
 // copyAttributes carries ACLs and labels over. Many file systems have none, and some only root may set.

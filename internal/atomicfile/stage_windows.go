@@ -27,6 +27,14 @@ func Stage(path, dir string, file File) (Staged, error) {
 	return pending, nil
 }
 
+// Replace puts a file that the caller has written and synced in the place of path.
+func Replace(temp, path string, mode fs.FileMode) error {
+	if err := (pendingFile{temp, path}).Commit(); err != nil {
+		return err
+	}
+	return os.Chmod(path, mode)
+}
+
 // Commit retries for a moment, because virus scanners and indexers hold files open.
 func (p pendingFile) Commit() error { return retry.Briefly(p.replace, isHeldOpen) }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -99,16 +98,4 @@ func diskSpace(dir string) (free, total int64, err error) {
 	var stat unix.Statfs_t
 	err = unix.Statfs(dir, &stat)
 	return int64(stat.Bavail) * int64(stat.Bsize), int64(stat.Blocks) * int64(stat.Bsize), err //nolint:unconvert // Narrower on some systems.
-}
-
-// handBack gives a new file to the owner of the home. Made by root under sudo, it would lock that user out.
-func (s Store) handBack(path string) {
-	if os.Geteuid() != 0 {
-		return
-	}
-	if info, err := os.Stat(s.Home); err == nil {
-		if owner := info.Sys().(*syscall.Stat_t); owner.Uid != 0 {
-			_ = os.Lchown(path, int(owner.Uid), int(owner.Gid)) // Doctor tells the user of a store that stays closed.
-		}
-	}
 }

@@ -78,5 +78,3 @@ func diskSpace(dir string) (free, total int64, err error) {
 	}
 	return int64(available), int64(all), err
 }
-
-func (Store) handBack(string) {}

@@ -196,6 +196,7 @@ func (s Store) sweep(current string, wanted []job) error {
 	if err != nil {
 		return err
 	}
+	wanted = slices.DeleteFunc(wanted, func(j job) bool { return s.Holds(*j.state) }) // Another scope's hook has saved it.
 	objects := make([]*object, 0, len(inv))
 	for _, o := range inv {
 		objects = append(objects, o)

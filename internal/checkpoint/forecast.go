@@ -53,7 +53,7 @@ func (p Project) Forecast(ctx context.Context, path string) Forecast {
 	var f Forecast
 	paths := slices.DeleteFunc(matches(path), func(path string) bool { return stampAt(path) == 0 })
 	for i := range paths {
-		paths[i] = ResolveParent(paths[i])
+		paths[i] = resolveParent(paths[i])
 	}
 	rebuilt := map[string]bool{}
 	paths = slices.DeleteFunc(paths, func(path string) bool {

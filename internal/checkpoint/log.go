@@ -117,8 +117,8 @@ func newerFormat(path string, version int) error {
 }
 
 // awaited finds the record before a call that has not ended. An empty id stands for the latest call.
-// It reads the log from its end, where that record nearly always is.
-func (p Project) awaited(id string) (before Record, ok bool) {
+// It reads the log from its end, where that record nearly always is, and no further back than since.
+func (p Project) awaited(id string, since time.Time) (before Record, ok bool) {
 	file, err := os.Open(p.file("log.jsonl"))
 	if err != nil {
 		return before, false
@@ -143,7 +143,9 @@ func (p Project) awaited(id string) (before Record, ok bool) {
 			ended := bytes.Contains(rest, append([]byte("\n"+`{"v":1,"event":"after`), head...))
 			return before, !ended && json.Unmarshal(line, &before) == nil
 		}
-		if size >= info.Size() {
+		_, first, _ := bytes.Cut(tail, []byte(`,"time":"`))
+		first, _, _ = bytes.Cut(first, []byte(`"`))
+		if reached, err := time.Parse(time.RFC3339, string(first)); size >= info.Size() || err == nil && reached.Before(since) {
 			return before, false
 		}
 	}

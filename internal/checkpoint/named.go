@@ -17,21 +17,26 @@ func expand(paths []string) []string {
 			if !filepath.IsAbs(path) {
 				continue
 			}
-			place := ResolveParent(path)
-			places = append(places, place)
-			if seen, _ := lstat(place); seen.kind == Link {
-				// Deleting a link to a directory leaves the directory, unless a slash follows.
-				if target := resolve(place); os.IsPathSeparator(path[len(path)-1]) || !isDir(target) {
-					places, place = append(places, target), target
-				}
-			}
-			if stampAt(place+"-wal") != 0 || stampAt(place) != 0 && stampAt(Partner(place)) != 0 {
-				places = append(places, Partner(place))
+			places = append(places, Places(path)...)
+			if partner := Partner(places[len(places)-1]); stampAt(partner) != 0 {
+				places = append(places, partner)
 			}
 		}
 	}
 	slices.Sort(places)
 	return slices.Compact(slices.DeleteFunc(places, isKernels))
+}
+
+// Places spells an absolute path as the store does, with no link among its parents. Of a link, it adds the target.
+func Places(path string) []string {
+	place := resolveParent(path)
+	if seen, _ := lstat(place); seen.kind == Link {
+		// Deleting a link to a directory leaves the directory, unless a slash follows.
+		if target := resolve(place); os.IsPathSeparator(path[len(path)-1]) || !isDir(target) {
+			return []string{place, target}
+		}
+	}
+	return []string{place}
 }
 
 func isDir(path string) bool {

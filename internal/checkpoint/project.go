@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"ssg/internal/locate"
+	"ssg/internal/owner"
 )
 
 // Project is the part of the store that belongs to one project. Calls outside any project count as the home's.
@@ -55,6 +56,18 @@ func (s Store) Project(root string) Project {
 	return project
 }
 
+// Nearest is Project for a user who stands in dir. Without checkpoints of its own, a directory counts as part of
+// the nearest one above that has some, such as the project around a nested repository.
+func (s Store) Nearest(root, dir string) Project {
+	project := s.Project(root)
+	for dir = resolve(dir); !project.Exists() && dir != s.Home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if above := s.Project(dir); above.Exists() {
+			return above
+		}
+	}
+	return project
+}
+
 // Projects lists the projects that have checkpoints.
 func (s Store) Projects() []Project {
 	var projects []Project
@@ -88,7 +101,7 @@ func (p *Project) settle(room *room) error {
 	if err := room.take(2*blockSize+onDisk(int64(len(data))), forRecords); err != nil {
 		return err
 	}
-	if err := p.makeDirs(p.dir); err != nil {
+	if err := owner.MkdirAll(p.dir, 0o700); err != nil {
 		return err
 	}
 	return p.replaceFile(p.file("project.json"), data)

@@ -79,15 +79,16 @@ func (p Project) WriteContent(ctx context.Context, out io.Writer, file State) er
 // because the next run takes the interrupted one back with them.
 func (p Project) Pin(ctx context.Context, files []State) error {
 	if len(files) == 0 {
-		if err := os.Remove(p.path("pins")); !isMissing(err) {
-			return err
+		seen, _ := lstat(p.path("pins"))
+		if err := os.Remove(p.path("pins")); err != nil {
+			return nil // There were none, or they expire.
 		}
-		return nil
+		return p.account(func(u *usage) { u.bytes -= onDisk(seen.size) })
 	}
 	var pins strings.Builder
 	for _, file := range files {
-		if file.Hash != "" {
-			pins.WriteString(file.Hash[:min(len(file.Hash), pinLength)] + "\n")
+		if len(file.Hash) > pinLength && (file.Blob == "" || p.Holds(file)) {
+			pins.WriteString(file.Hash[:pinLength] + "\n")
 		}
 	}
 	leave, err := p.enter(ctx, shared)
@@ -95,9 +96,8 @@ func (p Project) Pin(ctx context.Context, files []State) error {
 		return err
 	}
 	defer leave()
-	room := &room{store: p.Store}
-	defer room.close()
-	if err := room.take(onDisk(int64(pins.Len())), forRecords); err != nil {
+	// They do not ask for room, since making it could evict what they are for. The share for records leaves enough.
+	if err := p.account(func(u *usage) { u.bytes += onDisk(int64(pins.Len())) }); err != nil {
 		return err
 	}
 	return p.replaceFile(p.path("pins"), []byte(pins.String()))
@@ -114,7 +114,7 @@ func (p *Project) BeginUndo(ctx context.Context, id string, paths []string, tree
 	for _, file := range record.Files {
 		states[p.Path(file.Path)] = file.State
 	}
-	if _, logged := p.awaited(id); !logged {
+	if _, logged := p.awaited(id, time.Time{}); !logged {
 		return nil, errors.Join(errors.New("the undo cannot be recorded"), outcome.Problem)
 	}
 	return states, nil

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"ssg/internal/owner"
 )
 
 const blockSize = 4096
@@ -29,7 +31,7 @@ const (
 
 func (s Store) limit(part share) int64 { return s.MaxBytes / 32 * int64(part) }
 
-// spare is how many more bytes leave the disk a tenth of its size free, or 1 GiB. Records may take half of that.
+// spare is how many more bytes leave the disk a tenth of its size free, or 1 GiB. Records may take most of that.
 func (s Store) spare(part share) int64 {
 	free, total, err := diskSpace(s.Dir)
 	if isMissing(err) {
@@ -40,7 +42,7 @@ func (s Store) spare(part share) int64 {
 	}
 	kept := min(total/10, 1<<30)
 	if part == forRecords {
-		kept /= 2
+		kept /= 16
 	}
 	return free - kept
 }
@@ -102,11 +104,10 @@ func (s Store) account(change func(*usage)) error {
 		return err
 	}
 	change(&u)
-	file, err := os.OpenFile(s.path("usage"), os.O_WRONLY|os.O_CREATE|noFollow, 0o600)
+	file, err := owner.Create(s.path("usage"), os.O_WRONLY|noFollow)
 	if err != nil {
 		return err
 	}
-	s.handBack(file.Name())
 	_, err = fmt.Fprintf(file, usageFormat, Version, u.bytes, u.tidied)
 	return errors.Join(err, file.Close())
 }

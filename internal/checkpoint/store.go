@@ -19,6 +19,7 @@ import (
 
 	"ssg/internal/config"
 	"ssg/internal/locate"
+	"ssg/internal/owner"
 )
 
 // Version is the format version of the store.
@@ -71,17 +72,6 @@ func (s Store) exists() bool {
 	return err == nil
 }
 
-func (s Store) makeDirs(dirs ...string) error {
-	for _, dir := range dirs {
-		if err := os.Mkdir(dir, 0o700); err == nil {
-			s.handBack(dir)
-		} else if !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	}
-	return nil
-}
-
 // Checkpoints share the store's lock, and whatever deletes from the store has it alone.
 const (
 	shared    = false
@@ -91,7 +81,7 @@ const (
 // enter makes the store if there is none, and locks it.
 func (s Store) enter(ctx context.Context, alone bool) (leave func(), err error) {
 	if _, err := os.Lstat(s.path("projects")); err != nil {
-		if err := s.makeDirs(filepath.Dir(s.Dir), s.Dir, s.path("objects"), s.path("projects")); err != nil {
+		if err := errors.Join(owner.MkdirAll(s.path("objects"), 0o700), owner.MkdirAll(s.path("projects"), 0o700)); err != nil {
 			return nil, err
 		}
 	}
@@ -99,6 +89,9 @@ func (s Store) enter(ctx context.Context, alone bool) (leave func(), err error) 
 }
 
 func (s Store) lock(ctx context.Context, path string, alone bool) (unlock func(), err error) {
+	if stampAt(path) == 0 {
+		defer owner.Inherit(path)
+	}
 	lock := flock.New(path, flock.SetPermissions(0o600))
 	try, wait := lock.TryRLock, lock.TryRLockContext
 	if alone {
@@ -113,7 +106,6 @@ func (s Store) lock(ctx context.Context, path string, alone bool) (unlock func()
 	} else if err != nil {
 		return nil, fmt.Errorf("locking the checkpoints: %w", err)
 	}
-	s.handBack(path)
 	return func() { _ = lock.Unlock() }, nil // The lock ends with the process anyway.
 }
 
@@ -136,17 +128,16 @@ func (s Store) replaceFile(path string, data []byte) error {
 func (s Store) createTemp() (*os.File, error) {
 	temp, err := os.CreateTemp(s.path("objects"), "tmp-")
 	if err == nil {
-		s.handBack(temp.Name())
+		owner.Inherit(temp.Name())
 	}
 	return temp, err
 }
 
 func (s Store) appendFile(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|noFollow, 0o600)
+	file, err := owner.Create(path, os.O_WRONLY|os.O_APPEND|noFollow)
 	if err != nil {
 		return err
 	}
-	s.handBack(path)
 	_, err = file.Write(data)
 	return errors.Join(err, file.Close())
 }
@@ -167,7 +158,7 @@ func resolve(path string) string {
 		if real, err := filepath.EvalSymlinks(path); err == nil {
 			return real
 		}
-		path = ResolveParent(path)
+		path = resolveParent(path)
 		target, err := os.Readlink(path)
 		if err != nil {
 			break
@@ -183,8 +174,8 @@ func resolve(path string) string {
 	return filepath.Clean(path)
 }
 
-// ResolveParent spells an absolute path as the store does: with every link followed, except in its last element.
-func ResolveParent(path string) string {
+// resolveParent follows every link in an absolute path, except in its last element.
+func resolveParent(path string) string {
 	dir, base := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
 	if base == "" || dir == "" {
 		return filepath.Clean(path)

@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"ssg/internal/locate"
 )
 
 // Limit is how long a call waits for its checkpoint.
@@ -34,7 +36,7 @@ type Outcome struct {
 	Problem error
 }
 
-// Take saves what a call could destroy. It returns within Limit, whatever the disk does.
+// Take saves what a call could destroy. It waits no longer than Limit, whatever the project's disk does.
 func (p Project) Take(ctx context.Context, call Call) Outcome {
 	if !p.Enabled || len(call.Paths) == 0 && (!call.Tree || !p.hasTree()) {
 		return Outcome{}
@@ -44,21 +46,25 @@ func (p Project) Take(ctx context.Context, call Call) Outcome {
 	defer cancel()
 	done := make(chan Outcome, 1)
 	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- Outcome{Unsaved: true, Problem: fmt.Errorf("internal error: %v", cause)}
+			}
+		}()
 		before := Record{ID: call.ID, Client: call.Client, Conversation: call.Conversation, Subject: call.Subject, Tree: call.Tree && p.hasTree()}
-		_, outcome := p.take(copying, before, expand(call.Paths), call.EndangersGit)
-		p.noteProblem(outcome.Problem, before.Tree)
+		own := p // This goroutine may outlive the call of Take.
+		_, outcome := own.take(copying, before, expand(call.Paths), call.EndangersGit)
 		done <- outcome
 	}()
 	limit := time.NewTimer(Limit)
 	defer limit.Stop()
+	outcome := Outcome{Unsaved: true, Problem: errors.New("it took over two seconds")}
 	select {
-	case outcome := <-done:
-		return outcome
+	case outcome = <-done:
 	case <-limit.C:
-		outcome := Outcome{Unsaved: true, Problem: errors.New("it took over two seconds")}
-		p.noteProblem(outcome.Problem, true)
-		return outcome
 	}
+	p.at(p.Root).noteProblem(outcome.Problem, call.Tree)
+	return outcome
 }
 
 // take tries once more after making room, since nothing can be evicted while a checkpoint is under way.
@@ -99,7 +105,7 @@ func (p *Project) record(saver *saver, before Record, named []string, endangersG
 	if err := p.settle(saver.room); err != nil {
 		return before, err
 	}
-	if last, ok := p.awaited(""); ok && last.ID != before.ID && len(last.Named) > 0 {
+	if last, ok := p.awaited("", time.Time{}); ok && last.ID != before.ID && len(last.Named) > 0 {
 		seen := Record{Event: Seen, ID: last.ID, Changed: p.changedSince(saver.ctx, last)}
 		seen.Tree = !before.Tree && slices.ContainsFunc(last.Files, func(file Entry) bool { return last.Tree && file.Kind == Unknown })
 		if _, err := p.log(saver, seen, nil, false); err != nil {
@@ -140,16 +146,39 @@ func (p Project) log(saver *saver, record Record, named []string, endangersGit b
 
 // Note records what a call has changed. It does nothing for a call that has no checkpoint, or was noted already.
 func (p Project) Note(ctx context.Context, id string) error {
-	before, ok := p.awaited(id)
-	if !ok || id == "" || !p.Enabled {
+	before, ok := p.awaited(id, time.Time{})
+	if !ok || id == "" {
 		return nil
 	}
+	return p.noteAfter(ctx, before)
+}
+
+// Note is Project.Note for a call that began after some time, and whose second hook may not know its project.
+func Note(ctx context.Context, dirs locate.Dirs, root, id string, began time.Time) error {
+	s := Load(dirs, root)
+	if !s.Enabled {
+		return nil
+	}
+	own := s.Project(root)
+	if before, ok := own.awaited(id, began); ok {
+		return own.noteAfter(ctx, before)
+	}
+	for _, other := range s.Projects() {
+		if before, ok := other.awaited(id, began); ok && other.Root != "" {
+			other.Store = Load(dirs, other.Root)
+			return other.noteAfter(ctx, before)
+		}
+	}
+	return nil
+}
+
+func (p Project) noteAfter(ctx context.Context, before Record) error {
 	ctx, cancel := context.WithTimeout(ctx, Limit)
 	defer cancel()
 	room := &room{store: p.Store}
 	err := p.note(ctx, room, before)
 	if room.full && p.evict(ctx, p.dir, nil) == nil {
-		if before, ok = p.awaited(id); ok {
+		if _, open := p.awaited(before.ID, before.Time); open {
 			err = p.note(ctx, room, before)
 		}
 	}
@@ -173,7 +202,7 @@ func (p *Project) note(ctx context.Context, room *room, before Record) error {
 // changed that has not ended.
 func (p Project) Peek(ctx context.Context, tree bool) []Record {
 	var records []Record
-	if last, ok := p.awaited(""); ok {
+	if last, ok := p.awaited("", time.Time{}); ok {
 		records = append(records, Record{Event: Seen, ID: last.ID, Time: time.Now(), Changed: p.changedSince(ctx, last)})
 	}
 	if tree {

@@ -1,0 +1,78 @@
+package hook
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"ssg/engine"
+	"ssg/engine/rules"
+	"ssg/hook/audit"
+	"ssg/internal/checkpoint"
+)
+
+// wrapperDoor is the shell wrapper. Of the layers it alone sees a whole call, before it starts and after it ends.
+const wrapperDoor = "shell"
+
+// checkpoint saves what a call could destroy. Where that fails, no rule may count on it, so the call is judged again.
+func (g *Gate) checkpoint(ctx context.Context, c *call) error {
+	changes, runs := c.decision.Changes, c.hook != nil && c.door == "hook" || c.layer && c.door == wrapperDoor
+	if !runs || c.trial || c.decision.Probe || !c.mayRun() || !changes.Tree && len(changes.Paths) == 0 {
+		return nil
+	}
+	store := checkpoint.Load(c.Dirs, c.Project)
+	if !store.Enabled {
+		return nil
+	}
+	record := c.asRecord()
+	outcome := store.Project(c.Project).Take(ctx, checkpoint.Call{
+		ID: record.ID, Client: record.Sender(), Conversation: record.Conversation, Subject: subjectOf(c.Call, record),
+		Paths: changes.Paths, Tree: changes.Tree, EndangersGit: endangersGit(record.Command),
+	})
+	if !outcome.Unsaved || c.answer.verdict == approved {
+		return nil
+	}
+	first := c.decision
+	c.Unsaved = true
+	if err := g.judge(ctx, c); err != nil || first.Verdict == rules.Ask {
+		return err // The question has been put already.
+	}
+	return ask(ctx, c)
+}
+
+// subjectOf is the call as ssg undo shows it. Like the audit log, it holds no secret and no file's content.
+func subjectOf(call engine.Call, record audit.Record) string {
+	if record.Command != "" && call.Target == rules.Execution {
+		return audit.Redact(record.Command)
+	}
+	words := []string{record.Tool}
+	if record.Path != "" {
+		words = append(words, string(checkpoint.Project{Root: call.Project}.Name(record.Path)))
+	}
+	return audit.Redact(strings.Join(words, " "))
+}
+
+// endangersGit reports whether a line may drop objects from git. Taking a word for such a command only costs a copy.
+func endangersGit(line string) bool {
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()'\"", r) })
+	return strings.Contains(line, "git") && slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"gc", "prune", "repack", "expire", "filter-repo", "git-filter-repo", "filter-branch", "migrate"}, word)
+	})
+}
+
+// noteChanges records what a call has changed, at the first hook that is told of its end.
+func noteChanges(ctx context.Context, c *call) error {
+	if c.shared.RecordID == 0 || c.shared.repeat || c.Target == rules.Read || c.Target == rules.Search {
+		return nil
+	}
+	// Its entry was last written when it began, or when a question about it was answered.
+	began := time.Now().Add(-c.shared.age() - giveUp)
+	return checkpoint.Note(ctx, c.Dirs, c.Project, c.shared.recordID(), began)
+}
+
+// MayRead reports whether the rules of a project let an agent read a file without a question.
+func (g *Gate) MayRead(project, path string) bool {
+	verdict := g.Try(Request{Tool: "Read", Input: map[string]any{"file_path": path}, Workspace: project}).Verdict
+	return !verdict.Stops() && verdict != rules.Ask
+}

@@ -1,0 +1,386 @@
+package undo
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ssg/internal/checkpoint"
+	"ssg/internal/git"
+)
+
+// Plan is what an undo would do, and what it would leave.
+type Plan struct {
+	Project checkpoint.Project
+	Calls   []Entry
+	Steps   map[string]*Step // By path.
+	Left    map[string]Left
+	Refs    []Ref
+	Notes   []string
+
+	request Request
+	chains  map[string][]*change // Each path's changes, in the order in which their calls began.
+	// donors have content that the store no longer holds, as after a move. By hash.
+	donors map[string]string
+}
+
+// Step takes a path from what stands there to what the checkpoint saw.
+type Step struct {
+	Now, Want checkpoint.State
+	Forced    string // The conflict that --force overrules.
+	Diff      string
+}
+
+// Left is a path that the undo does not take back.
+type Left struct {
+	Kind   LeftKind
+	Reason string
+}
+
+// LeftKind says how much it matters that a path is left.
+type LeftKind int
+
+// The kinds.
+const (
+	Conflict     LeftKind = iota // It may hold somebody else's work.
+	Unrestorable                 // What it held, or what it holds now, is not saved.
+	Harmless
+)
+
+// Complete reports whether the plan takes back all that matters.
+func (p *Plan) Complete() bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Values(p.Left)), func(l Left) bool { return l.Kind != Harmless })
+}
+
+func (p *Plan) leave(path string, kind LeftKind, reason string) {
+	delete(p.Steps, path)
+	p.Left[path] = Left{kind, reason}
+}
+
+func (h *History) plan(ctx context.Context, calls []*Call, request Request) *Plan {
+	p := &Plan{
+		Project: h.Project, Steps: map[string]*Step{}, Left: map[string]Left{},
+		request: request, chains: map[string][]*change{}, donors: map[string]string{},
+	}
+	for _, call := range calls {
+		p.addCall(ctx, h, call, calls)
+	}
+	p.addPartners(h)
+	paths := slices.Sorted(maps.Keys(p.chains))
+	disk := h.Project.Look(ctx, paths)
+	for _, path := range paths {
+		if file := disk[path]; file.Hash != "" {
+			p.donors[file.Hash] = path
+		}
+	}
+	writers, inGit := openForWriting(ctx, disk), p.blobsInGit(ctx)
+	for _, path := range paths {
+		p.decide(path, disk[path], calls, writers[path], inGit)
+	}
+	if request.Force {
+		p.clearDirectories(ctx)
+	}
+	p.settle()
+	return p
+}
+
+// longCall is how long a call has to run for the plan to warn of the user's own edits meanwhile.
+const longCall = 30 * time.Second
+
+func (p *Plan) addCall(ctx context.Context, h *History, call *Call, calls []*Call) {
+	counts, shared := false, map[*Call]bool{}
+	for _, c := range h.changesOf(ctx, call) {
+		path := h.Project.Path(c.Path)
+		needed := c.Before.Kind == checkpoint.Dir && c.After.Kind != checkpoint.Dir &&
+			slices.ContainsFunc(p.request.Paths, func(below string) bool { return checkpoint.Within(below, path) })
+		if (p.request.covers(path) || needed) && (!c.undone || p.request.ID != "") {
+			p.chains[path], counts = append(p.chains[path], c), true
+			for _, other := range c.shared {
+				shared[other] = !c.named && !slices.Contains(calls, other)
+			}
+		}
+	}
+	entry := h.entry(ctx, call, p.request)
+	if len(p.request.Paths) == 0 {
+		p.Refs = append(p.Refs, entry.Refs...)
+	}
+	if !counts && p.request.ID == "" {
+		return
+	}
+	p.Calls = append(p.Calls, entry)
+	if ran := time.Duration(entry.Seconds) * time.Second; ran >= longCall && !call.Undo {
+		p.Notes = append(p.Notes, fmt.Sprintf("Call %s ran for %s. What you changed yourself in that time counts as its own, so read the list.", Short(call.ID), ran))
+	}
+	if call.Ended && h.records[call.end].Partial {
+		p.Notes = append(p.Notes, fmt.Sprintf("There was no time to walk all of the project after call %s, so it may have changed more.", Short(call.ID)))
+	}
+	for _, other := range h.Calls {
+		if shared[other] {
+			p.Notes = append(p.Notes, fmt.Sprintf("Call %s ran at the same time as %s, and may have made some of these changes.", Short(other.ID), Short(call.ID)))
+		}
+	}
+}
+
+// addPartners brings in the other half of a SQLite database, if the calls left it alone and it was written since.
+// One half as it was and the other as it is would be a damaged database.
+func (p *Plan) addPartners(h *History) {
+	for _, path := range slices.Sorted(maps.Keys(p.chains)) {
+		partner, call := checkpoint.Partner(path), p.chains[path][0].call
+		info, err := os.Lstat(partner)
+		if p.chains[partner] != nil || err != nil || !info.Mode().IsRegular() || info.ModTime().Before(h.ended(call)) {
+			continue
+		}
+		var was checkpoint.State
+		if len(partner) < len(path) {
+			was = checkpoint.State{Kind: checkpoint.Unknown, Why: checkpoint.Changing}
+		}
+		for _, record := range slices.Backward(h.records[call.begin+1:]) {
+			for _, found := range slices.Concat(record.Found, record.Changed) {
+				if found.Path == h.Project.Name(partner) {
+					was = found.Before
+				}
+			}
+		}
+		p.chains[partner] = []*change{{Change: checkpoint.Change{Path: h.Project.Name(partner), Before: was, After: was}, call: call, named: true}}
+	}
+}
+
+func (p *Plan) decide(path string, now checkpoint.State, calls []*Call, writer string, inGit map[string]bool) {
+	chain := p.chains[path]
+	first, want := chain[0], chain[0].Before
+	remade := want.Kind == checkpoint.Dir && now.Kind == checkpoint.Dir && chain[len(chain)-1].After.Kind != checkpoint.Dir
+	if now.Same(want) || remade && want.Why == "" {
+		return
+	}
+	kind := Unrestorable
+	if !slices.ContainsFunc(chain, (*change).matters) {
+		kind = Harmless
+	}
+	conflict := conflictIn(chain, now, calls)
+	if conflict == "" && writer != "" {
+		conflict = writer + " holds it open for writing"
+	}
+	switch lacks, unsaved := p.lacks(want, now, inGit), cannotSave(now); {
+	case lacks != "":
+		p.leave(path, kind, lacks)
+	case kind == Harmless && first.After.Why != "":
+		p.leave(path, kind, "it is not saved, because "+first.After.Why.Text())
+	case conflict != "" && !p.request.Force:
+		p.leave(path, Conflict, conflict)
+	case unsaved != "":
+		p.leave(path, kind, unsaved)
+	default:
+		p.Steps[path] = &Step{Now: now, Want: want, Forced: conflict}
+	}
+}
+
+// conflictIn says why taking a path's changes back could take somebody else's work too.
+func conflictIn(chain []*change, now checkpoint.State, calls []*Call) string {
+	last := slices.MaxFunc(chain, func(a, b *change) int { return a.call.end - b.call.end })
+	reason, state := "it has changed again since", now
+	for _, c := range slices.Backward(chain) {
+		if c.doubt != "" {
+			return c.doubt
+		}
+		for _, other := range c.shared {
+			if !c.named && !slices.Contains(calls, other) && other.Conversation != c.call.Conversation && other.Conversation != "" && c.call.Conversation != "" {
+				return "another conversation's call, " + Short(other.ID) + ", ran at the same time and may have changed it"
+			}
+		}
+		parallel := now.Same(last.After) && slices.ContainsFunc(chain, func(other *change) bool { return c.call.overlaps(other.call) })
+		if !state.Same(c.After) && !state.Same(c.Before) && !parallel {
+			return reason
+		}
+		reason, state = "something else changed it between the calls", c.Before
+	}
+	return ""
+}
+
+// checkedSize is up to where a plan reads a saved file to see that it is intact. A larger one shows when it is restored.
+const checkedSize = 8 << 20
+
+// lacks says why a state cannot be given back.
+func (p *Plan) lacks(want, now checkpoint.State, inGit map[string]bool) string {
+	switch {
+	case want.Kind == checkpoint.Special:
+		return "it was a pipe, a socket or a device"
+	case want.Kind == checkpoint.Absent, want.Kind == checkpoint.Link:
+		return ""
+	case want.Kind == checkpoint.Dir && (want.Why == "" || now.Kind == checkpoint.Dir && want.Why != checkpoint.GitDir):
+		return ""
+	case want.Kind == checkpoint.File && (inGit[want.Blob] || p.Project.Verify(want, want.Size <= checkedSize)):
+		return ""
+	case want.Kind == checkpoint.File && p.Project.Holds(want):
+		return "its saved copy is damaged"
+	case want.Kind == checkpoint.File && p.donors[want.Hash] != "":
+		return ""
+	case want.Why != "" || want.Kind == checkpoint.Unknown:
+		return "it was not saved, because " + want.Why.Text()
+	case want.Blob != "":
+		return "it was left to git, which no longer holds " + want.Blob
+	}
+	return "its saved copy has been evicted, to stay under undo_max_mib"
+}
+
+// cannotSave says why what stands at a path may not be replaced or removed.
+func cannotSave(now checkpoint.State) string {
+	switch {
+	case now.Kind == checkpoint.Special:
+		return "a pipe, a socket or a device stands there"
+	case now.Kind == checkpoint.Unknown || now.Kind == checkpoint.File && now.Why != "":
+		return "what stands there now cannot be saved first, because " + now.Why.Text()
+	}
+	return ""
+}
+
+func (p *Plan) blobsInGit(ctx context.Context) map[string]bool {
+	var wanted, out strings.Builder
+	for _, chain := range p.chains {
+		if id := chain[0].Before.Blob; id != "" {
+			wanted.WriteString(id + "\n")
+		}
+	}
+	found := map[string]bool{}
+	if repo, ok := git.At(p.Project.Root); ok && wanted.Len() > 0 {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+		_ = repo.Stream(ctx, strings.NewReader(wanted.String()), &out, "cat-file", "--batch-check") // Then none is found.
+		for line := range strings.Lines(out.String()) {
+			if id, _, isBlob := strings.Cut(line, " blob "); isBlob {
+				found[id] = true
+			}
+		}
+	}
+	return found
+}
+
+// clearDirectories plans to remove all from the directories that stand where a file or a link belongs.
+func (p *Plan) clearDirectories(ctx context.Context) {
+	var inside []string
+	for dir, step := range p.Steps {
+		if step.Now.Kind == checkpoint.Dir && isLeaf(step.Want) {
+			_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error { // What is missed keeps the directory.
+				if p.chains[path] == nil {
+					inside = append(inside, path)
+				}
+				return nil
+			})
+		}
+	}
+	for path, now := range p.Project.Look(ctx, inside) {
+		if cannotSave(now) == "" {
+			p.Steps[path] = &Step{Now: now, Forced: "the call did not make it"}
+		}
+	}
+}
+
+// settle leaves out the steps that depend on one that is left out, and adds the directories that steps need.
+func (p *Plan) settle() {
+	for count := -1; count != len(p.Left); {
+		count = len(p.Left)
+		paths := slices.Sorted(maps.Keys(p.Steps))
+		for _, path := range slices.Backward(paths) {
+			if left, ok := p.Left[checkpoint.Partner(path)]; ok && left.Kind != Harmless {
+				p.leave(path, left.Kind, "it goes together with "+filepath.Base(checkpoint.Partner(path)))
+			} else if step := p.Steps[path]; step.Now.Kind == checkpoint.Dir && step.Want.Kind != checkpoint.Dir {
+				p.checkEmptied(path, step)
+			}
+		}
+		sound := map[string]bool{}
+		for _, path := range paths {
+			if step := p.Steps[path]; step != nil && step.Want.Kind != checkpoint.Absent {
+				if obstacle := p.provide(filepath.Dir(path), sound); obstacle != "" {
+					p.leave(path, Conflict, string(p.Project.Name(obstacle))+" is no longer a directory")
+				}
+			}
+		}
+	}
+}
+
+func (p *Plan) checkEmptied(dir string, step *Step) {
+	entries, err := os.ReadDir(dir)
+	if err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return p.Steps[filepath.Join(dir, entry.Name())] == nil }) {
+		return
+	}
+	if step.Want.Kind == checkpoint.Absent {
+		p.leave(dir, Harmless, "it holds files that stay")
+	} else {
+		p.leave(dir, Conflict, "a directory stands there, with files that stay")
+	}
+}
+
+// provide sees to it that dir will be a directory, and else returns what is in the way. It never goes through a link.
+func (p *Plan) provide(dir string, sound map[string]bool) (obstacle string) {
+	if sound[dir] || dir == filepath.Dir(dir) {
+		return ""
+	}
+	if obstacle := p.provide(filepath.Dir(dir), sound); obstacle != "" {
+		return obstacle
+	}
+	step, parent := p.Steps[dir], p.Steps[filepath.Dir(dir)]
+	info, err := os.Lstat(dir)
+	switch {
+	case step != nil && step.Want.Kind != checkpoint.Dir:
+		return dir
+	case step != nil:
+	case os.IsNotExist(err) || parent != nil && parent.Now.Kind != checkpoint.Dir:
+		p.Steps[dir] = &Step{Want: checkpoint.State{Kind: checkpoint.Dir, Mode: 0o755}}
+	case err != nil || !info.IsDir():
+		return dir
+	}
+	sound[dir] = true
+	return ""
+}
+
+// ToSave lists the paths that have to be saved before the plan is carried out, and the states that must stay in the store.
+func (p *Plan) ToSave() (paths []string, states []checkpoint.State) {
+	for path, step := range p.Steps {
+		paths, states = append(paths, path), append(states, step.Now, step.Want)
+		if donor := p.donors[step.Want.Hash]; donor != "" && !p.Project.Holds(step.Want) {
+			paths = append(paths, donor)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), states
+}
+
+// Confirm leaves out the steps whose path is no longer as the plan saw it, or could not be saved.
+func (p *Plan) Confirm(ctx context.Context, saved map[string]checkpoint.State) {
+	writers := openForWriting(ctx, saved)
+	for path, step := range p.Steps {
+		switch now := saved[path]; {
+		case !now.Same(step.Now):
+			p.leave(path, Conflict, "it has changed since the plan was made")
+		case writers[path] != "" && !p.request.Force:
+			p.leave(path, Conflict, writers[path]+" holds it open for writing")
+		case now.Kind == checkpoint.File && !p.Project.Verify(now, true):
+			p.leave(path, Unrestorable, "what stands there now could not be saved first, because "+now.Why.Text())
+		case step.Want.Kind == checkpoint.File && step.Want.Blob == "" && !p.Project.Holds(step.Want):
+			p.leave(path, Unrestorable, "its saved copy is gone")
+		}
+	}
+	p.settle()
+}
+
+// Taken says which changes of which calls are taken back once the plan is carried out.
+func (p *Plan) Taken() []checkpoint.Taken {
+	paths := map[string][]checkpoint.Name{}
+	for _, path := range slices.Sorted(maps.Keys(p.chains)) {
+		if left, ok := p.Left[path]; !ok || left.Kind == Harmless && p.chains[path][0].After.Kind != checkpoint.Dir {
+			for _, c := range p.chains[path] {
+				paths[c.call.ID] = append(paths[c.call.ID], c.Path)
+			}
+		}
+	}
+	var taken []checkpoint.Taken
+	for _, call := range p.Calls {
+		taken = append(taken, checkpoint.Taken{ID: call.ID, Paths: paths[call.ID], Whole: len(p.request.Paths) == 0})
+	}
+	return taken
+}
