@@ -41,10 +41,13 @@ func (s *scanner) operandSecrets(word string, from int) []span {
 	switch {
 	case word == "echo", word == "printf", word == "Write-Output":
 		return s.printed(word, from)
+	case word == "set" && s.follows("user-secrets"):
+		return s.stored("user-secrets", from)
 	case slices.Contains(storeVerbs, word) && len(s.words) > 0 && slices.Contains(stores, s.words[len(s.words)-1]):
 		return s.stored(s.words[len(s.words)-1], from)
-	case (strings.HasPrefix(word, "-U") || word == "--user") && slices.ContainsFunc(sambaPrograms, s.follows):
-		if word != "--user" {
+	case (strings.HasPrefix(word, "-U") || word == "--user") && slices.ContainsFunc(sambaPrograms, s.follows),
+		(word == "user" || word == "username") && s.follows("cifs"):
+		if strings.HasPrefix(word, "-U") {
 			from -= len(word) - len("-U")
 		}
 		login := s.value(s.skip(s.nextWord(from), "="))
@@ -75,7 +78,7 @@ func (s *scanner) operands(from int, valued []string) (operands []span, switches
 			return append(operands, words[i+1:]...), switches
 		case slices.Contains(valued, word):
 			i++
-		case strings.HasPrefix(word, "-"):
+		case strings.HasPrefix(word, "--"), strings.HasPrefix(word, "-") && (len(operands) == 0 || len(word) <= len("-abc")):
 			switches += word + " "
 		default:
 			operands = append(operands, words[i])
@@ -121,13 +124,16 @@ func (s *scanner) assigned(start int) span {
 // printed finds what echo or printf hands to a reader of secrets, and what printf fills in for a secret.
 func (s *scanner) printed(program string, from int) (secrets []span) {
 	words, end := s.arguments(from)
+	if len(words) > 1 && s.at(words[0]) == "-v" { // It names the variable that takes the output.
+		words = words[2:]
+	}
 	for len(words) > 0 && strings.HasPrefix(s.at(words[0]), "-") && strings.Trim(s.at(words[0]), "-neE") == "" {
 		words = words[1:]
 	}
 	all := s.feedsReader(end)
 	formats := program == "printf" && len(words) > 1 && strings.Contains(s.at(words[0]), "%")
 	if formats {
-		format := s.at(words[0])
+		format := strings.ReplaceAll(s.at(words[0]), "password %", "password=%") // As in .netrc.
 		all = all || slices.ContainsFunc(findSecrets(format, setting{}), func(secret span) bool {
 			return strings.Contains(format[secret.start:secret.end], "%")
 		})

@@ -37,6 +37,8 @@ var (
 	// After these, and only there, a password is joined to its option: -phunter2.
 	joinedPasswordPrograms = []string{"mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump", "sshpass", "7z"}
 	interpreters           = []string{"python", "node", "ruby", "perl", "php", "deno", "bun"}
+	// After one of these, an interpreter takes a program's source.
+	sourceOptions = []string{" -c", " -e", " -p ", " -r ", "eval "}
 )
 
 // span is a part of a text.
@@ -51,7 +53,10 @@ type setting struct {
 
 func settingOf(text string) setting {
 	holds := func(part string) bool { return strings.Contains(text, part) }
-	return setting{pipesSecret: slices.ContainsFunc(secretReaders, holds), inProgram: slices.ContainsFunc(interpreters, holds)}
+	return setting{
+		pipesSecret: slices.ContainsFunc(secretReaders, holds),
+		inProgram:   slices.ContainsFunc(interpreters, holds) && slices.ContainsFunc(sourceOptions, holds),
+	}
 }
 
 // findSecrets lists the secrets of a text in order. It reads the text twice if it has escapes: in \nPASS=x the n
@@ -151,6 +156,8 @@ func (s *scanner) valueOf(name string, start, end int) span {
 	switch {
 	case strings.HasPrefix(s.text[sign:], "=") && name[0] != '-' && s.isCode(start, s.skip(s.skip(sign, "="), " ")):
 		return span{}
+	case strings.HasPrefix(s.text[sign:], ":") && s.inProgram && s.isCode(start, s.skip(sign+1, " ")):
+		return span{}
 	case strings.HasPrefix(s.text[end:], "="):
 		return s.value(end + 1)
 	case strings.HasPrefix(s.text[end:], "::"), strings.HasPrefix(s.text[end:], ": ") && isShortName(name):
@@ -238,7 +245,10 @@ func loginEnd(url, before string) int {
 	case strings.HasPrefix(host, "["), port != "" && strings.IndexByte("${<", port[0]) >= 0:
 		return at
 	case port != "" && len(port) <= len("65535") && strings.Trim(port, "0123456789") == "":
-		if isHost || at >= 0 || strings.HasSuffix(before, "http://") || strings.HasSuffix(before, "https://") {
+		first, _, _ := strings.Cut(path, "/")
+		first, _, _ = strings.Cut(first, "?")
+		isWeb := strings.HasSuffix(before, "http://") || strings.HasSuffix(before, "https://")
+		if isHost || at >= 0 || isWeb && strings.IndexByte(first, '@') <= 0 {
 			return at
 		}
 	}

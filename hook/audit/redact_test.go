@@ -39,6 +39,8 @@ func TestRedactHidesSecrets(t *testing.T) {
 		`smbclient //h/s -U jo%§`, `smbclient -U 'DOM\jo%§' -L h`, `smbclient -Ujo%§`, `rpcclient --user=jo%§ h`,
 		`python -c "connect(host=h, password='§')"`, `python -c "connect('user=a,password=§')"`, `(PASSWORD=§ run)`, `curl a.test/?key=§`,
 		`sh -c "curl -d 'token=§' a.test 'b'"`, `KEY=§ python a.py`,
+		`dotnet user-secrets --project App set Db §`, `mount -t cifs -o user=jo%§ //h/s m`, "python -c pass; echo 'a\npassword = §' > a.ini",
+		`python -c "get('https://a.test/?key=§')"`, `printf 'machine h password %s' § > .netrc`,
 	} {
 		for _, secret := range []string{"hunter2", "Zx9+k_Q.3=="} {
 			got := Redact(strings.ReplaceAll(command, "§", secret))
@@ -74,6 +76,7 @@ func TestRedactSparesOrdinaryCommands(t *testing.T) {
 		"mail 'a@'\nls",
 		`python3 -c "print(sorted(a, key=len))"`, `python -c 'max(f(x, "y"),key=os.path.getmtime, default=0)'`, `python -c "a.sort(key=lambda x: x[1])"`,
 		`python -c "get(url, auth=None, token=token)"`, `python -c "token = os.environ['T']; key = name"`, `node -e "const key=f(1)"`, `sort --key=2 f`,
+		`python -c "print({'key': k}, key==3)"`,
 		`curl http://localhost:5173/@vite/client`, `curl https://r.test:443/@scope/pkg`, `curl http://web:80/u/a@b.test`, `curl http://[::1]:80/@a`,
 		`curl http://localhost:$PORT/@a`, `pip install git+ssh://git@host.test:22/a@v1`, `npm config set registry r.test`, `git config set user.name Jo`,
 		`vercel env add STRIPE production`, `wrangler secret put A --env prod`, `echo "$A" | wrangler secret put A`, `gh secret set A --repo a/b < f`,
@@ -135,6 +138,11 @@ func TestRedactHidesAllOfASecret(t *testing.T) {
 		`PASSWORD="ab"'cd' run`:                  `PASSWORD=§ run`,
 		`PASSWORD='ab'\''cd' run`:                `PASSWORD=§ run`,
 		`env "PASSWORD=ab"cd run`:                `env "PASSWORD=§ run`,
+		`echo "it's"; PASSWORD=ab'c d' run`:      `echo "it's"; PASSWORD=§ run`,
+		`curl https://jo:12/cd@a.test`:           `curl https://jo:§@a.test`,
+		`dotnet user-secrets set Db -abcd`:       `dotnet user-secrets set Db §`,
+		`printf -v a 'API_KEY=%s' abcd`:          `printf -v a 'API_KEY=§' §`,
+		`echo "\e[1;31m` + token + `"`:           `echo "\e[1;31m§"`,
 		`psql postgres://app:ab/cd@db/app`:       `psql postgres://app:§@db/app`,
 		`psql postgres://app:12/c/d@db/app`:      `psql postgres://app:§@db/app`,
 		`psql postgres://app:/a@b@db/app`:        `psql postgres://app:§@db/app`,

@@ -51,7 +51,9 @@ func (s *scanner) word(start int) (word span, parts int) {
 			if s.endsWord(inside.start) {
 				break
 			}
-			after = inside.start
+			if after == inside.end || !s.endsWord(after) { // Else an apostrophe has upset the count.
+				after = inside.start
+			}
 		}
 		end, afterQuote, parts = after, true, parts+1
 	}
@@ -126,18 +128,18 @@ func (s *scanner) isCode(start, value int) bool {
 	if slices.Contains([]string{"None", "True", "False", "lambda", "null", "undefined"}, name) {
 		return true
 	}
+	variable := s.text[start:wordEnd(s.text, start)]
+	if s.inProgram && variable == "key" && name != "" && len(name) < minTokenLength && strings.IndexByte("?&", s.text[max(start-1, 0)]) < 0 {
+		return true
+	}
 	if name == "" || isDigit(name[0]) || strings.Contains(name, "-") || isToken(name) {
 		return false
 	}
 	if s.inCall(start) {
 		return end == len(s.text) || strings.IndexByte(",)([ \n", s.text[end]) >= 0
 	}
-	// A string in a program is not code either, and there the name starts no statement.
-	before := strings.TrimRight(s.text[:start], " \t")
-	startsStatement := before == "" || strings.IndexByte(";\n{,:", before[len(before)-1]) >= 0
 	indexed := end < len(s.text) && (s.text[end] == '(' || s.text[end] == '[')
-	spaced := s.text[value-1] == ' ' && strings.HasSuffix(s.text[:value], " = ")
-	return s.inProgram && (indexed || spaced && startsStatement)
+	return s.inProgram && indexed && variable != strings.ToUpper(variable)
 }
 
 // inCall reports whether an argument of a function starts here, outside any string within its parentheses.
@@ -173,6 +175,13 @@ func unescape(text string) (plain string, offsets []int) {
 func escapeAt(text string) (char byte, size int) {
 	if text[0] != '\\' && text[0] != '%' && text[0] != '`' {
 		return text[0], 1
+	}
+	for _, opening := range []string{`\e[`, `\033[`, `\x1b[`} { // A colour.
+		if codes, found := strings.CutPrefix(text, opening); found {
+			if rest, closed := strings.CutPrefix(strings.TrimLeft(codes, "0123456789;"), "m"); closed {
+				return ' ', len(text) - len(rest)
+			}
+		}
 	}
 	for _, form := range []struct {
 		prefix       string
