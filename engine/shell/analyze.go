@@ -45,6 +45,8 @@ type Env struct {
 	// Likely returns globs of the paths that the caller's rules are about. Of a glob's many matches, those that fit
 	// them are always reported, and they supply names where the disk has none. It may be nil.
 	Likely func() []string
+	// Scripts has the scripts and tasks on disk that the line starts followed too.
+	Scripts bool
 }
 
 // walker follows a line as a shell would, on values that may be partly unknown.
@@ -61,6 +63,7 @@ func Analyze(line string, env Env) ([]Fact, error) {
 	}
 	a := &walker{repeats: 1}
 	a.State = state.New(a, env.Layout, env.Dir, env.Variables, env.Likely, len(line))
+	a.ReadsScripts = env.Scripts
 	a.Subshell(func() {
 		if env.Dialect == Windows {
 			a.looseCode(line, Windows, val.Unknown)

@@ -32,6 +32,9 @@ func exported(a *state.State) ([]Fact, error) {
 	return facts, nil
 }
 
+// Script is a file, or a task in one, that a line starts.
+type Script = fact.Script
+
 // Git is what a git command that discards, stashes or pushes works on.
 type Git = fact.Git
 

@@ -36,12 +36,16 @@ func (a *walker) statement(statement *syntax.Stmt, stdin string) (out string) {
 		enter = a.Subshell
 	}
 	enter(func() {
-		c := &state.Command{Stdin: stdin}
+		c, mark := &state.Command{Stdin: stdin}, len(a.Facts)
+		defer func(outer []string) { a.Fed = outer }(a.Fed)
 		call, isCall := statement.Cmd.(*syntax.CallExpr)
 		if isCall {
 			a.expandCall(c, call)
 		} else if len(statement.Redirs) > 0 {
 			c.Text = a.text(statement.Redirs[0].Pos(), statement.Redirs[0].Word.End())
+		}
+		if slices.Contains(c.Argv, val.Unknown) { // Perhaps "$(cat file)".
+			a.Fed = a.Passed(mark)
 		}
 		sink := a.redirect(c, statement.Redirs)
 		switch {
@@ -74,7 +78,9 @@ func (a *walker) redirect(c *state.Command, redirections []*syntax.Redirect) (si
 			c.Stdin = val.First(a.values(r.Word)) + "\n"
 		case syntax.RdrIn, syntax.RdrInOut:
 			for _, name := range a.fields(r.Word) {
-				c.Stdin = a.Read(c, name)
+				if c.Stdin = a.Read(c, name); a.Host == nil {
+					a.Fed = []string{a.Key(name)}
+				}
 				if r.Op == syntax.RdrInOut {
 					a.File(c, fact.Overwrite, name)
 				}
@@ -190,8 +196,12 @@ func chain(node *syntax.BinaryCmd) (head *syntax.Stmt, links []*syntax.BinaryCmd
 
 func (a *walker) pipeline(node *syntax.BinaryCmd, stream string) string {
 	head, links := chain(node)
+	mark := len(a.Facts)
 	a.Subshell(func() { stream = a.statement(head, stream) })
-	for _, link := range links {
+	for i, link := range links {
+		if a.Fed = nil; i < maxRepeats {
+			a.Fed = a.Passed(mark)
+		}
 		a.Subshell(func() { stream = a.statement(link.Y, stream) })
 	}
 	return stream

@@ -54,9 +54,10 @@ type Fact struct {
 
 // Detail is the rest of a fact, which the exported one takes over as it is.
 type Detail struct {
-	Operation string // Edit, Copy or Rename, where the effect alone does not tell.
-	Other     string // Of a copy or a rename: the absolute path at its other end.
-	Git       *Git   // Nil where that is not known.
+	Script    *Script // Nil in the line itself.
+	Operation string  // Edit, Copy or Rename, where the effect alone does not tell.
+	Other     string  // Of a copy or a rename: the absolute path at its other end.
+	Git       *Git    // Nil where that is not known.
 }
 
 // The operations.

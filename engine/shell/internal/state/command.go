@@ -75,7 +75,7 @@ func (a *State) add(c *Command, found fact.Fact) {
 	}
 	found.Command, found.Program, found.Args = c.shown[0], val.Shown(c.Name), c.shown[1:]
 	found.Operation, found.Other, found.Git = c.Operation, val.Shown(c.Other), c.Git
-	if a.Spend(len(found.Path)) {
+	if found.Script = a.Script; a.Spend(len(found.Path)) {
 		a.Facts = append(a.Facts, found)
 	}
 }

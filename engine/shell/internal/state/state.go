@@ -46,6 +46,7 @@ type Walker interface {
 type State struct {
 	Walker
 	scope
+	scripts
 	Layout      *paths.Layout
 	environment map[string]string
 	Host        *Host // Nil on this machine.
@@ -74,6 +75,7 @@ func New(walker Walker, layout *paths.Layout, dir string, variables map[string]s
 		Walker: walker, Layout: layout, environment: variables, work: baseWork + WorkPerByte*length,
 		scope:   scope{Dir: dir, variables: map[string][]string{}, Functions: map[string]*Function{}},
 		Written: contents{}, Consumers: map[string]func(string){}, Links: map[string]string{}, GitAliases: map[string]string{},
+		scripts:  scripts{onDisk: map[string]string{}, factLimit: maxFacts, lineSize: length},
 		Searches: map[string]Search{}, spare: spareWork,
 		likely: sync.OnceValue(func() []likely {
 			if globs == nil {
@@ -87,7 +89,7 @@ func New(walker Walker, layout *paths.Layout, dir string, variables map[string]s
 
 // Spend accounts for work and reports whether the analysis may go on.
 func (a *State) Spend(bytes int) bool {
-	if a.work -= bytes + workPerStep; a.Err == nil && (a.work < 0 || len(a.Facts) > maxFacts) {
+	if a.work -= bytes + workPerStep; a.Err == nil && (a.work < 0 || len(a.Facts) > a.factLimit) {
 		a.Err = ErrTooMuch
 	}
 	return a.Err == nil
