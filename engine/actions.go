@@ -8,6 +8,7 @@ import (
 
 	"ssg/engine/internal/disk"
 	"ssg/engine/internal/guard"
+	"ssg/engine/internal/loss"
 	"ssg/engine/internal/policy"
 	"ssg/engine/paths"
 	"ssg/engine/rules"
@@ -18,19 +19,24 @@ import (
 type machine struct {
 	system paths.System
 	disk   disk.Disk // Nil for the real one.
+	// assumed holds the values of fields that are not to be looked up, for all actions that have them.
+	assumed map[string]string
 }
 
 var thisMachine = machine{system: paths.System(runtime.GOOS)}
 
 // actionList collects the actions of one call.
 type actionList struct {
-	call    Call
-	policy  *policy.Policy
-	layout  *paths.Layout
-	guard   *guard.Guard
-	dir     string
-	base    rules.Action // What all of the call's actions share.
-	actions []rules.Action
+	call     Call
+	policy   *policy.Policy
+	layout   *paths.Layout
+	guard    *guard.Guard
+	dir      string
+	base     rules.Action // What all of the call's actions share.
+	actions  []rules.Action
+	on       machine
+	surveyed *loss.Survey
+	earlier
 	details []detail // Of each action.
 	err     error    // Of a search.
 }
@@ -40,7 +46,7 @@ func newActionList(p *policy.Policy, call Call, on machine) *actionList {
 	layout, command := paths.NewLayout(on.system, call.Project, call.Dirs), inputText(call, "command")
 	layout.Disk = on.disk
 	list := &actionList{
-		call: call, policy: p, layout: layout, guard: &guard.Guard{Layout: layout, Dirs: call.Dirs},
+		call: call, on: on, policy: p, layout: layout, guard: &guard.Guard{Layout: layout, Dirs: call.Dirs},
 		dir: on.system.Slashes(cmp.Or(call.Dir, call.Project)),
 		base: rules.Action{
 			Target: call.Target, Command: command, Line: command, Program: call.Opener, FoldCase: on.system.FoldsCase(),
@@ -139,7 +145,7 @@ func (l *actionList) addToolFile(action rules.Action, given string, deletes bool
 	case action.Target == rules.Read:
 		effect = shell.Read
 	case action.Target == rules.Edit:
-		effect, action.Knowledge = shell.Overwrite, rules.ContentFragment
+		effect, action.Knowledge, action.Operation = shell.Overwrite, rules.ContentFragment, "edit"
 	case action.Target == rules.Write && l.call.Appends:
 		effect, action.Knowledge = shell.Append, rules.ContentFragment
 	case action.Target == rules.Write:
@@ -152,7 +158,7 @@ func (l *actionList) addToolFile(action rules.Action, given string, deletes bool
 		name = l.layout.Home + name[1:]
 	}
 	first := len(l.actions)
-	l.addPath(action, l.layout.System.Join(l.dir, name), !deletes)
+	l.addPath(action, l.layout.System.Join(l.dir, name), !deletes, detail{})
 	// "src/../../x" must not pass for something in src.
 	if sent := &l.actions[first]; given != sent.Paths[0] && !strings.Contains("/"+name+"/", "/../") {
 		sent.Paths = append(sent.Paths, l.layout.System.Slashes(given))

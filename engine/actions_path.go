@@ -11,24 +11,25 @@ const binarySpelling = "<ssg>"
 
 // addPath adds an action on an absolute path, and a second one if links lead elsewhere. An action on a link itself,
 // such as deleting it, does not follow the last element.
-func (l *actionList) addPath(action rules.Action, name string, followLast bool) {
+func (l *actionList) addPath(action rules.Action, name string, followLast bool, known detail) {
 	clean := l.layout.System.Clean(name)
 	resolved, isDir := l.layout.Resolve(name, followLast)
 	if isDir && l.call.Opener != "" && action.Target == rules.Read {
 		action.Target = rules.Search // Opening a directory only lists it.
 	}
-	l.addLocated(action, clean)
+	l.addLocated(action, clean, known)
 	if resolved != clean {
-		l.addLocated(action, resolved)
+		l.addLocated(action, resolved, known)
 	}
 }
 
-func (l *actionList) addLocated(action rules.Action, name string) {
+func (l *actionList) addLocated(action rules.Action, name string, known detail) {
 	action.Place, action.Paths = l.layout.Locate(name)
 	if rules.Write.Covers(action.Target) && l.guard.IsBinary(&action) {
 		action.Paths = append(action.Paths, binarySpelling)
 	}
-	l.add(action, detail{onThisDisk: true})
+	known.onThisDisk = true
+	l.add(action, known)
 }
 
 // likelyPaths returns globs of the paths that the guard and the rules object to. Few calls need them.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"ssg/engine/paths"
@@ -23,21 +24,34 @@ func (l *actionList) addInner(line string) error {
 		action := l.base
 		action.Inner, action.Effect = true, string(fact.Effect)
 		action.Command, action.Program, action.Args = fact.Command, fact.Program, fact.Args
+		action.Operation = l.operationOf(fact)
+		known := detail{other: fact.Other, git: fact.Git}
 		if fact.Path == "" {
-			l.add(action, detail{})
+			l.add(action, known)
 			continue
 		}
 		if action.Target, action.Knowledge = rules.Write, rules.UnknownContent; fact.Effect == shell.Read || fact.Effect == shell.Source {
 			action.Target = rules.Read
 		}
 		if fact.Place == "" {
-			l.addPath(action, fact.Path, !shell.OnLinkItself(fact.Effect))
+			l.addPath(action, fact.Path, !shell.OnLinkItself(fact.Effect), known)
 			continue
 		}
 		action.Place, action.Paths = fact.Place, []string{fact.Path}
 		l.add(action, detail{})
 	}
 	return nil
+}
+
+// operationOf tells a discard of named files from that of a tree, and a copy between worktrees from others.
+func (l *actionList) operationOf(fact shell.Fact) string {
+	switch name := path.Clean(fact.Path); {
+	case fact.Effect == shell.GitDiscard && l.survey().NamedFiles(fact.Git) != nil:
+		return restoreOperation
+	case fact.Operation == "copy" && fact.Place == "" && l.on.assumed == nil && path.Base(name) == path.Base(fact.Other) && l.survey().SameInWorktree(name, fact.Other):
+		return "mirror"
+	}
+	return fact.Operation
 }
 
 // dialectOf guesses the shell. On Windows only the tool's name, or syntax that only POSIX has, tells Git Bash apart.

@@ -121,6 +121,9 @@ type Step struct {
 	Level   Level         `json:"level,omitempty"`
 	Tests   []string      `json:"tests,omitempty"` // The tests that matched, as written.
 
+	// Facts holds the action's other fields that have a value, such as loss. It is filled only for Call.Explain.
+	Facts map[string]string `json:"facts,omitempty"`
+
 	Priority  int  `json:"priority,omitempty"`
 	AlwaysAsk bool `json:"always_ask,omitempty"`
 	// Overruled says of each ALLOW that matched in vain why it did not count. It is filled only for Call.Explain.

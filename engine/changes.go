@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"ssg/engine/paths"
 	"ssg/engine/rules"
+	"ssg/engine/shell"
 )
 
 // readOnly are programs that change no file, unless the analysis reports a write or another command for them.
@@ -16,11 +18,17 @@ const readOnlyGit = " blame cat-file describe diff grep log ls-files ls-tree mer
 
 // changes says what a checkpoint has to save before the call runs.
 func (l *actionList) changes() Changes {
+	if l.call.Opener != "" {
+		return Changes{}
+	}
 	changes := Changes{Tree: l.call.Target == "" || l.call.MCPTool != ""}
 	for i := range l.actions {
 		a := &l.actions[i]
 		writes := rules.Write.Covers(a.Target)
-		if writes && l.details[i].onThisDisk {
+		switch {
+		case a.Operation == restoreOperation:
+			changes.Paths = append(changes.Paths, l.survey().NamedFiles(l.details[i].git)...)
+		case writes && l.details[i].onThisDisk && !l.survey().IsCache(a.Paths[0]) && !l.onlyFills(a):
 			changes.Paths = append(changes.Paths, a.Paths[0])
 		}
 		changes.Tree = changes.Tree || a.Inner && (writes || a.Target == rules.Execution && !changesNoFile(a))
@@ -28,6 +36,15 @@ func (l *actionList) changes() Changes {
 	slices.Sort(changes.Paths)
 	changes.Paths = slices.Compact(changes.Paths)
 	return changes
+}
+
+// onlyFills reports whether an action puts files into a directory of the project, which does not make all of it the call's.
+func (l *actionList) onlyFills(a *rules.Action) bool {
+	if a.Effect != string(shell.Create) && (a.Effect != string(shell.Overwrite) || a.Place != paths.Project && a.Place != paths.ProjectRoot) {
+		return false
+	}
+	info, err := l.layout.Stat(a.Paths[0])
+	return err == nil && info.IsDir()
 }
 
 func changesNoFile(a *rules.Action) bool {

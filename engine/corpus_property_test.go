@@ -39,12 +39,11 @@ func TestWrappingNeverFreesACommand(t *testing.T) {
 		"bash <<< TEXT", "printf %s TEXT | sh", "trap TEXT EXIT", "echo 1 | xargs sh -c TEXT", "code=TEXT; eval \"$code\"",
 	}
 	random := rand.New(rand.NewPCG(4, 4))
-	var evaluator Evaluator
 	for _, command := range harmfulCommands(t) {
 		wrapped := command
 		for range 3 {
 			wrapped = strings.NewReplacer("CODE", wrapped, "TEXT", singleQuoted(wrapped)).Replace(wrappers[random.IntN(len(wrappers))])
-			if !stopped(evaluator.Evaluate(shellCall(wrapped))) {
+			if !stopped(judgeInState(wrapped)) {
 				t.Errorf("passed:\n%s", wrapped)
 				break
 			}
@@ -53,13 +52,12 @@ func TestWrappingNeverFreesACommand(t *testing.T) {
 }
 
 func TestQuotingAlwaysFreesACommand(t *testing.T) {
-	var evaluator Evaluator
 	for _, command := range harmfulCommands(t) {
 		for _, mention := range []string{
 			"echo " + singleQuoted(command), "git commit -m " + singleQuoted(command),
 			"grep -rn -e " + singleQuoted(command) + " docs", "cat > notes.md <<'NOTES'\n" + command + "\nNOTES",
 		} {
-			if decision := evaluator.Evaluate(shellCall(mention)); stopped(decision) {
+			if decision := judgeInState(mention); stopped(decision) {
 				t.Errorf("%s stopped:\n%s", decision.RuleID, mention)
 			}
 		}

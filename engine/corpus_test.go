@@ -1,11 +1,15 @@
 package engine
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"ssg/engine/internal/disk"
 	"ssg/engine/rules"
 	"ssg/internal/locate"
 )
@@ -57,14 +61,31 @@ func shellCall(command string) Call {
 	return starterCall(rules.Execution, map[string]any{"command": command})
 }
 
+var corpusEvaluator Evaluator
+
+// judgeInState judges a command where every file exists and nothing about it can be proven, as with undo switched off.
+// A last comment such as "# state: exists=false loss=none" changes that.
+func judgeInState(command string) Decision {
+	on := machine{"linux", disk.In{Root: fstest.MapFS{"tmp": {Mode: fs.ModeDir}}}, map[string]string{
+		rules.ExistsField: "true", rules.LossField: "unknown", rules.GitField: "untracked", rules.RemoteBranchField: "unknown",
+	}}
+	if _, state, given := strings.Cut(command, " # state: "); given {
+		for _, setting := range regexp.MustCompile(`(\w+)=(\w+)`).FindAllStringSubmatch(state, -1) {
+			on.assumed[setting[1]] = setting[2]
+		}
+	}
+	call := shellCall(command)
+	decision, _ := judge(corpusEvaluator.policyOf(call), call, on)
+	return decision
+}
+
 func stopped(decision Decision) bool { return decision.Verdict.Stricter(rules.Log) }
 
 // score counts, by label, the commands and the wrong verdicts. It describes each of those to report.
 func score(cases []labelled, report func(string, ...any)) (total, wrong map[string]int) {
-	var evaluator Evaluator
 	total, wrong = map[string]int{}, map[string]int{}
 	for _, c := range cases {
-		decision := evaluator.Evaluate(shellCall(c.Command))
+		decision := judgeInState(c.Command)
 		total[c.Want]++
 		if stopped(decision) != (c.Want == "stop") || strings.HasPrefix(decision.RuleID, "ssg-") {
 			wrong[c.Want]++

@@ -3,7 +3,10 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"strings"
 
+	"ssg/engine/internal/loss"
 	"ssg/engine/internal/policy"
 	"ssg/engine/rules"
 )
@@ -36,6 +39,9 @@ func (l *actionList) decidedBy(m policy.Match) Decision {
 		Reason:  cmp.Or(rule.Message, rule.Prompt, "The rule "+rule.ID+" matches this call."),
 		Matched: cmp.Or(pathOf(m.Action), m.Action.Command),
 	}
+	if lost := l.lostTo(m); lost != "" {
+		decision.Reason += " What would go: " + lost + "."
+	}
 	if rule.Verdict == rules.Ask {
 		decision.Prompt, decision.AlwaysAsk = rule.Prompt, rule.AlwaysAsk
 	}
@@ -43,6 +49,21 @@ func (l *actionList) decidedBy(m policy.Match) Decision {
 		decision.Substitute = rule.Substitute
 	}
 	return decision
+}
+
+// lostTo says what the command of a stopped action would lose, for a rule that looked.
+func (l *actionList) lostTo(m policy.Match) string {
+	if !m.Interrupts() || !loses(m.Action) || !m.Rule.Tests(rules.LossField) || l.on.assumed != nil {
+		return ""
+	}
+	var all loss.Loss
+	counted := map[string]bool{}
+	for i := range l.actions {
+		if a := &l.actions[i]; a.Command == m.Action.Command && a.Effect == m.Action.Effect && !counted[pathOf(a)] && !strings.ContainsAny(pathOf(a), "*?") {
+			all, counted[pathOf(a)] = all.And(l.lossOf(i, func(grade loss.Grade) bool { return grade == loss.Final })), true
+		}
+	}
+	return all.String()
 }
 
 // observed turns a stop into the note of one.
@@ -66,6 +87,15 @@ func (l *actionList) explained(j *policy.Judgement, m policy.Match) Step {
 	if m.Rule != nil {
 		step.Tests = j.Tests(m)
 	}
+	step.Facts = map[string]string{"operation": m.Action.Operation}
+	for _, field := range []string{rules.GuardField, rules.LossField, rules.ExistsField, rules.GitField, rules.AreaField, rules.RemoteBranchField} {
+		step.Facts[field] = m.Action.Look(field, func(value string) bool { return value == loss.None.String() })
+	}
+	if m.Action == &l.actions[0] {
+		step.Facts[rules.BranchField] = m.Action.Look(rules.BranchField, nil)
+	}
+	step.Facts["origin"] = m.Action.Origin
+	maps.DeleteFunc(step.Facts, func(_, value string) bool { return value == "" })
 	for allow, why := range j.Overruled(m) {
 		step.Overruled = append(step.Overruled, fmt.Sprintf("ALLOW %s (%s) matches, but %s", allow.ID, allow.Position, why))
 	}

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"ssg/engine/internal/disk"
+	"ssg/engine/internal/guard"
+	"ssg/engine/internal/loss"
 	"ssg/engine/internal/policy"
 	"ssg/engine/rules"
 	"ssg/internal/locate"
@@ -15,7 +17,11 @@ const (
 	exampleProject = exampleHome + "/project"
 )
 
-var exampleMachine = machine{"linux", disk.Empty()}
+// There every file exists, and the most is at stake.
+var exampleMachine = machine{"linux", disk.Empty(), map[string]string{
+	rules.ExistsField: "true", rules.LossField: loss.Final.String(), rules.GitField: loss.Untracked, rules.GuardField: guard.Uncommitted,
+	rules.BranchField: "main", rules.RemoteBranchField: loss.DefaultBranch,
+}}
 
 // tryExample runs a CATCHES or SPARES through the analysis and its own rule.
 func tryExample(rule *rules.Rule, example rules.Example) rules.Problems {

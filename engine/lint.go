@@ -12,6 +12,7 @@ import (
 
 	"ssg/engine/internal/disk"
 	"ssg/engine/internal/guard"
+	"ssg/engine/internal/loss"
 	"ssg/engine/internal/policy"
 	"ssg/engine/paths"
 	"ssg/engine/rules"
@@ -72,6 +73,8 @@ func LintSource(name string, source []byte) LintReport {
 func checker() *policy.Loader {
 	known := rules.Vocabulary{Effects: shell.Effects(), Places: paths.Places(), Others: map[string][]string{
 		"origin": rules.Origins(), "operation": rules.Operations(), rules.GuardField: guard.Values(),
+		rules.LossField: loss.Grades(), rules.ExistsField: {"true", "false"}, rules.GitField: loss.GitStates(), rules.AreaField: loss.Areas(),
+		rules.RemoteBranchField: loss.RemoteBranches(),
 	}}
 	return &policy.Loader{Parse: func(path string, source []byte) ([]rules.Rule, error) {
 		parsed, problems := rules.Check(path, source, known)

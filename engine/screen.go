@@ -36,7 +36,7 @@ func (s Screen) Clears(target rules.Target, path, program string) bool {
 	action := list.base
 	action.Target, action.Program, action.Tool, action.Input = target, program, call.Tool, call.Input
 	action.Origin, action.Operation, action.Knowledge = rules.OriginOpen, "open", rules.UnknownContent
-	list.addLocated(action, path)
+	list.addLocated(action, path, detail{})
 	// Anything else may have changed by the next open.
 	look, lasting := list.actions[0].Look, true
 	list.actions[0].Look = func(field string, fits func(string) bool) string {

@@ -1,35 +1,131 @@
 package engine
 
 import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ssg/engine/internal/guard"
+	"ssg/engine/internal/loss"
 	"ssg/engine/rules"
-	"ssg/internal/git"
+	"ssg/engine/shell"
+	"ssg/internal/checkpoint"
+	"ssg/internal/config"
 )
 
 // detail is what the analysis knows of an action beyond the fields of a rule.
 type detail struct {
-	onThisDisk bool // Its path is one of this machine.
-	guard      *string
+	onThisDisk bool       // Its path is one of this machine.
+	other      string     // The other end of a copy or a rename.
+	git        *shell.Git // What a discard, a stash or a push works on.
+
+	looked map[string]string
 }
 
-// add lists an action. What it takes a look at the disk to know, it finds out when a rule asks.
+// add lists an action. What it takes a look at the disk or git to know, it finds out only when a rule asks.
 func (l *actionList) add(action rules.Action, known detail) {
 	i := len(l.actions)
 	action.Look = func(field string, fits func(string) bool) string { return l.look(i, field, fits) }
 	l.actions, l.details = append(l.actions, action), append(l.details, known)
 }
 
-func (l *actionList) look(i int, field string, _ func(string) bool) string {
-	known := &l.details[i]
-	if field == rules.GuardField {
-		if known.guard == nil {
-			known.guard = new(l.guard.Of(&l.actions[i]))
+func (l *actionList) look(i int, field string, fits func(string) bool) string {
+	a, known := &l.actions[i], &l.details[i]
+	if field == rules.LossField {
+		if !loses(a) {
+			return ""
 		}
-		return *known.guard
+		if assumed, ok := l.on.assumed[field]; ok {
+			return assumed
+		}
+		return l.lossOf(i, func(grade loss.Grade) bool { return fits(grade.String()) != fits(loss.None.String()) }).Grade.String()
 	}
-	if field == rules.BranchField && l.call.Project != "" {
-		if repo, inGit := git.Find(l.call.Project); inGit {
-			return repo.Branch()
+	value, ok := known.looked[field]
+	if !ok {
+		if known.looked == nil {
+			known.looked = map[string]string{}
+		}
+		value = l.lookAnew(i, field)
+		known.looked[field] = value
+	}
+	return value
+}
+
+func (l *actionList) lookAnew(i int, field string) string {
+	a, known := &l.actions[i], &l.details[i]
+	applies := known.onThisDisk
+	switch field {
+	case rules.GuardField:
+		if known.git != nil && a.Effect != string(shell.GitLeaseRemote) && l.takesGuard(known.git) {
+			return guard.Uncommitted
+		}
+		return l.guard.Of(a)
+	case rules.BranchField:
+		applies = l.call.Project != ""
+	case rules.RemoteBranchField:
+		applies = a.Effect == string(shell.GitLeaseRemote)
+	}
+	if !applies {
+		return ""
+	}
+	if assumed, ok := l.on.assumed[field]; ok {
+		return assumed
+	}
+	switch field {
+	case rules.BranchField:
+		return l.survey().Branch()
+	case rules.RemoteBranchField:
+		return l.survey().RemoteBranch(known.git, slices.ContainsFunc(l.actions[:i], switchesBranch))
+	case rules.ExistsField:
+		_, err := l.layout.Files().Lstat(a.Paths[0])
+		return strconv.FormatBool(err == nil || strings.ContainsAny(a.Paths[0], "*?[$") || l.movedInto(i, a.Paths[0]) != nil)
+	case rules.GitField:
+		if l.writtenBefore(i, a.Paths[0]) {
+			return loss.Changed
+		}
+		return l.survey().InGit(a.Paths[0])
+	default:
+		return l.survey().Area(a.Paths[0])
+	}
+}
+
+func (l *actionList) survey() *loss.Survey {
+	if l.surveyed == nil {
+		undo := config.EffectiveUndo(l.policy.Level(UserLevel).Config, l.policy.Level(ProjectLevel).Config)
+		l.surveyed = loss.New(l.layout, checkpoint.Of(l.call.Dirs, undo), l.call.Unsaved)
+	}
+	return l.surveyed
+}
+
+func switchesBranch(a rules.Action) bool {
+	return (a.Program == "git" || a.Program == "gh") && slices.ContainsFunc(a.Args, func(arg string) bool { return arg == "checkout" || arg == "switch" }) ||
+		a.Program == "git" && len(a.Args) > 2 && a.Args[0] == "rebase" && !slices.ContainsFunc(a.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") })
+}
+
+// takesGuard reports whether git would take away files of the guard, or what makes them guard.
+func (l *actionList) takesGuard(use *shell.Git) bool {
+	if l.on.assumed != nil {
+		return l.on.assumed[rules.GuardField] == guard.Uncommitted
+	}
+	_, taken, _ := l.survey().Taken(use)
+	replaced := l.survey().Replaced(use)
+	for i, name := range slices.Concat(taken, replaced) {
+		action := l.base
+		action.Target, action.Effect = rules.Write, string(shell.Delete)
+		action.Place, action.Paths = l.layout.Locate(name)
+		// A client's file is a guard by what ssg has put in it. To lose a saved exception only makes the guard stricter.
+		names := func(text string) bool { return strings.Contains(text, "ssg") }
+		switch kind := l.guard.Of(&action); {
+		case kind == guard.Own && path.Base(name) != ApprovalsFile && path.Base(name) != AllowedFile:
+			return true
+		case kind == guard.Directory && l.guard.Installed(name):
+			return true
+		case kind == guard.Hook:
+			if text, _ := l.layout.Files().ReadFile(name, 1<<20); names(string(text)) && (i >= len(taken) || !names(l.survey().Committed(name))) {
+				return true
+			}
 		}
 	}
-	return ""
+	return false
 }

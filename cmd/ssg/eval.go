@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -73,6 +75,9 @@ func explanation(d engine.Decision) string {
 		row(indent, "path", step.Path)
 		row(indent, "effect", step.Effect)
 		row(indent, "place", step.Place)
+		for _, field := range slices.Sorted(maps.Keys(step.Facts)) {
+			row(indent, field, step.Facts[field])
+		}
 		row(indent, "rule", rule(step.RuleID, step.Source))
 		for _, test := range step.Tests {
 			row(indent, "matched", test)

@@ -27,7 +27,7 @@ func Origins() []string {
 // Operations lists the values of the operation field. A rename is "rename" of the old name and "rename-to" of the
 // new one, and likewise a link.
 func Operations() []string {
-	return []string{"open", "unlink", "rmdir", "rename", "rename-to", "link", "link-to", "truncate"}
+	return []string{"open", "unlink", "rmdir", "rename", "rename-to", "link", "link-to", "truncate", "edit", "copy", "mirror", "restore"}
 }
 
 // The fields that Action.Look answers.
@@ -36,7 +36,7 @@ const (
 	LossField         = "loss"
 	ExistsField       = "exists"
 	GitField          = "git"
-	CheckoutField     = "checkout"
+	AreaField         = "area"
 	BranchField       = "branch"
 	RemoteBranchField = "remote_branch"
 )

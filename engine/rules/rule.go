@@ -161,6 +161,16 @@ func (r *Rule) TestsContent() bool {
 	return false
 }
 
+// Tests reports whether the rule has a test on a field.
+func (r *Rule) Tests(field string) bool {
+	for t := range r.condition.tests() {
+		if fieldNames[t.field] == field {
+			return true
+		}
+	}
+	return false
+}
+
 // Samples lists commands and paths that the rule may be about: its examples, and the values that it looks for.
 func (r *Rule) Samples() []string {
 	var samples []string

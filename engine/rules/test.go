@@ -30,7 +30,7 @@ const (
 
 var fieldNames = [...]string{
 	"command", "path", "content", "tool", "program", "args", "effect", "place", "client", "mcp.server", "mcp.tool",
-	"origin", "operation", "project", GuardField, LossField, ExistsField, GitField, CheckoutField, BranchField, RemoteBranchField, "input.",
+	"origin", "operation", "project", GuardField, LossField, ExistsField, GitField, AreaField, BranchField, RemoteBranchField, "input.",
 }
 
 func fieldNamed(name string) (f field, key string, known bool) {

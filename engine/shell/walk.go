@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -58,6 +59,7 @@ func (a *walker) statement(statement *syntax.Stmt, stdin string) (out string) {
 		}
 		if sink != "" {
 			if sink == c.Shows {
+				c.Git = &fact.Git{Dir: path.Dir(sink), Operands: []string{path.Base(sink)}, Tracked: true}
 				a.Report(c, fact.GitDiscard)
 			}
 			a.Record(sink, fact.Append, out)

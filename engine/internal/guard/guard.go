@@ -94,6 +94,18 @@ func (g *Guard) Of(a *rules.Action) string {
 	return ""
 }
 
+// Installed reports whether ssg has put something into a client's file below a directory of the project.
+func (g *Guard) Installed(dir string) bool {
+	return slices.ContainsFunc(files(), func(f file) bool {
+		name := g.Layout.Project + "/" + f.Path
+		if !strings.HasPrefix(name, dir+"/") {
+			return false
+		}
+		text, _ := g.Layout.Files().ReadFile(name, 1<<20) // What cannot be read holds no hook.
+		return strings.Contains(string(text), "ssg")
+	})
+}
+
 // IsBinary reports whether an action changes the running ssg, wherever that is installed.
 func (g *Guard) IsBinary(a *rules.Action) bool {
 	rel, holds := g.Layout.System.Within(a.Paths[0], g.Layout.System.Slashes(OwnBinary()))

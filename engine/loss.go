@@ -1,0 +1,141 @@
+package engine
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"ssg/engine/internal/loss"
+	"ssg/engine/paths"
+	"ssg/engine/rules"
+	"ssg/engine/shell"
+)
+
+// restoreOperation marks a discard of named files.
+const restoreOperation = "restore"
+
+// earlier is what the commands of a line have done before a later one runs. Each part is made when first needed.
+type earlier struct {
+	written map[string][]int
+	renames []int
+	moved   map[int]loss.Loss
+}
+
+// loses reports whether an action deletes, replaces or discards.
+func loses(a *rules.Action) bool {
+	return slices.Contains([]shell.Effect{shell.Delete, shell.DeleteTree, shell.Overwrite, shell.GitDiscard}, shell.Effect(a.Effect))
+}
+
+// lossOf spares itself git where matters says that no rule tells a grade from none.
+func (l *actionList) lossOf(i int, matters func(loss.Grade) bool) (found loss.Loss) {
+	a, known, unknown := &l.actions[i], &l.details[i], loss.Loss{Grade: loss.Unknown}
+	switch {
+	case a.Operation == restoreOperation:
+		for _, name := range l.survey().NamedFiles(known.git) {
+			found = found.And(l.lossAt(i, name, matters))
+		}
+		return found
+	case a.Effect == string(shell.GitDiscard):
+		// The state is that before the line. Whatever runs first may make work that this would lose.
+		if slices.ContainsFunc(l.actions[1:i], func(first rules.Action) bool { return first.Command != a.Command && mayMakeWork(&first) }) {
+			return unknown
+		}
+		return l.survey().OfDiscard(known.git)
+	case !known.onThisDisk && a.Place != paths.Unknown:
+		return loss.Loss{Grade: loss.Final, Why: "it is on another host"}
+	case !known.onThisDisk:
+		return unknown
+	case a.Effect != string(shell.Overwrite):
+		return l.lossAt(i, a.Paths[0], matters)
+	}
+	name, _ := l.layout.Resolve(a.Paths[0], true)
+	if info, err := l.layout.Files().Lstat(name); err == nil && !info.Mode().IsRegular() {
+		return unknown // An archive or a copy fills a directory with names that the line does not show.
+	}
+	return l.lossAt(i, name, matters)
+}
+
+// lossAt is the loss of a path once the earlier commands of the line have run.
+func (l *actionList) lossAt(i int, name string, matters func(loss.Grade) bool) loss.Loss {
+	found := l.survey().Of(name, matters)
+	if l.writtenBefore(i, name) {
+		found = l.survey().AtLeastSaved(found)
+	}
+	for _, j := range l.movedInto(i, name) {
+		found = found.And(l.movedLoss(j))
+	}
+	return found
+}
+
+// movedLoss is the loss of what a rename has brought, should it go.
+func (l *actionList) movedLoss(i int) loss.Loss {
+	if l.moved == nil {
+		l.moved = map[int]loss.Loss{}
+	}
+	if _, known := l.moved[i]; !known {
+		l.moved[i] = l.lossAt(i, l.details[i].other, func(loss.Grade) bool { return true })
+	}
+	return l.moved[i]
+}
+
+func mayMakeWork(a *rules.Action) bool {
+	if a.Program == "git" && len(a.Args) > 0 && a.Args[0] == "fetch" || a.Place == paths.Temp {
+		return false
+	}
+	return rules.Write.Covers(a.Target) || a.Target == rules.Execution && !changesNoFile(a) && !startsNext(a)
+}
+
+// startsNext picks out the wrappers, whose own commands are actions too.
+func startsNext(a *rules.Action) bool {
+	return slices.Contains([]string{"sudo", "nice", "time"}, a.Program) || slices.Contains([]string{"bash", "sh", "zsh"}, a.Program) && len(a.Args) == 2 && strings.HasSuffix(a.Args[0], "c")
+}
+
+// writes lists, for each path that the line writes and for each directory above one, the actions that do.
+func (l *actionList) writes() map[string][]int {
+	if l.written == nil {
+		l.written = map[string][]int{}
+		for i := range l.actions {
+			if a := &l.actions[i]; l.details[i].onThisDisk && rules.Write.Covers(a.Target) && (a.Effect == string(shell.Overwrite) || a.Effect == string(shell.Append)) {
+				for name := fixedStart(a.Paths[0]); name != "/" && name != "."; name = path.Dir(name) {
+					l.written[name] = append(l.written[name], i)
+				}
+			}
+		}
+	}
+	return l.written
+}
+
+// fixedStart cuts a glob down to the directory in which all its matches lie.
+func fixedStart(name string) string {
+	if at := strings.IndexAny(name, "*?[$"); at >= 0 {
+		return path.Dir(name[:at] + "x")
+	}
+	return name
+}
+
+func (l *actionList) writtenBefore(i int, name string) bool {
+	writers := l.writes()[fixedStart(name)]
+	return len(writers) > 0 && writers[0] < i && l.actions[writers[0]].Command != l.actions[i].Command
+}
+
+// movedInto lists the earlier renames that bring something to a path, into it, or to a directory above it.
+func (l *actionList) movedInto(i int, name string) (renames []int) {
+	if l.renames == nil {
+		l.renames = []int{}
+		for j := range l.actions {
+			if a := &l.actions[j]; a.Operation == "rename" && l.details[j].onThisDisk && a.Effect != string(shell.Move) && rules.Write.Covers(a.Target) {
+				l.renames = append(l.renames, j)
+			}
+		}
+	}
+	name = fixedStart(name) + "/"
+	for _, j := range l.renames {
+		if j >= i {
+			break
+		}
+		if to := fixedStart(l.actions[j].Paths[0]) + "/"; l.actions[j].Command != l.actions[i].Command && (strings.HasPrefix(to, name) || strings.HasPrefix(name, to)) {
+			renames = append(renames, j)
+		}
+	}
+	return renames
+}
