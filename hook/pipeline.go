@@ -45,7 +45,7 @@ type step func(context.Context, *call) error
 // decide takes a call from its door to its record. Whatever goes wrong, it returns a decision.
 func (g *Gate) decide(ctx context.Context, c call, decode step) call {
 	c.id = audit.NewID()
-	if err := c.run(ctx, decode, locateCall, g.judge, ask); err != nil {
+	if err := c.run(ctx, decode, locateCall, g.judge, ask, g.checkpoint); err != nil {
 		c.decision, c.answer = failure(err), answer{}
 	}
 	briefly(ctx, c.record)

@@ -39,7 +39,7 @@ func (r Reconciler) Plan(declare Declare) (plan.Plan, error) {
 	if r.Interrupted() {
 		proposed.Notices = append(proposed.Notices, plan.Notice{
 			Level: plan.Warning,
-			Text:  "an init or uninstall is under way, or was interrupted",
+			Text:  "an undo, init or uninstall is under way, or was interrupted",
 			Fix:   "Run it again; it first finishes or undoes the interrupted one.",
 		})
 	}
@@ -111,12 +111,12 @@ func (r Reconciler) apply(ctx context.Context, declare Declare, approve Approve)
 }
 
 // discard empties the data directory. That holds the journal, so it comes last and cannot be undone.
-func (r Reconciler) discard(paths []string) error {
+func (r Reconciler) discard(removals []func() error) error {
 	var failures Failures
-	for _, path := range paths {
-		failures.Add(os.RemoveAll(path))
+	for _, remove := range removals {
+		failures.Add(remove())
 	}
-	if info, err := os.Lstat(r.DataDir); len(paths) > 0 && err == nil && info.IsDir() {
+	if info, err := os.Lstat(r.DataDir); len(removals) > 0 && err == nil && info.IsDir() {
 		removeIfEmpty(r.DataDir)
 	}
 	if err := failures.Err(); err != nil {

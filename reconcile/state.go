@@ -19,6 +19,8 @@ const stateVersion = 1
 type State struct {
 	Version       int  `json:"version"`
 	TermsAccepted bool `json:"terms_accepted,omitempty"`
+	// ToldOfCheckpoints says that the user has seen terms that mention the copies of files, or a notice in their place.
+	ToldOfCheckpoints bool `json:"told_of_checkpoints,omitempty"`
 	// Installs maps each project, and the home directory for the user scopes, to the shared resources it needs.
 	Installs map[string][]string `json:"installs,omitempty"`
 	Files    map[string]Record   `json:"files,omitempty"`

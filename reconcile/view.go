@@ -25,7 +25,7 @@ type View struct {
 	files    map[string]*step
 	edited   []string // In the order of each file's last edit.
 	resolved map[string]string
-	discards []string
+	discards []func() error
 	notices  []plan.Notice
 }
 
@@ -164,7 +164,12 @@ func (v *View) AdoptDir(dir string) {
 }
 
 // Discard deletes an item of the data directory with all that it holds, after the transaction and beyond rollback.
-func (v *View) Discard(name string) { v.discards = append(v.discards, filepath.Join(v.dataDir, name)) }
+func (v *View) Discard(name string) {
+	v.DiscardWith(func() error { return os.RemoveAll(filepath.Join(v.dataDir, name)) })
+}
+
+// DiscardWith is Discard for data that shares its files with data that stays.
+func (v *View) DiscardWith(remove func() error) { v.discards = append(v.discards, remove) }
 
 // Notify adds a notice about the resource being planned.
 func (v *View) Notify(level plan.Level, text, fix string) {

@@ -3,6 +3,7 @@ package resources
 import (
 	"context"
 
+	"ssg/internal/checkpoint"
 	"ssg/plan"
 	"ssg/resources/internal/health"
 	"ssg/resources/internal/site"
@@ -26,12 +27,13 @@ type (
 
 // Status is what the files say about the guard. Nothing is run to find it out.
 type Status struct {
-	Version  int           `json:"version"`
-	Project  string        `json:"project"`
-	Rules    int           `json:"rules"`
-	Clients  []Component   `json:"clients"`
-	Layers   []Component   `json:"layers"`
-	Findings []plan.Notice `json:"findings"`
+	Version  int                `json:"version"`
+	Project  string             `json:"project"`
+	Rules    int                `json:"rules"`
+	Clients  []Component        `json:"clients"`
+	Layers   []Component        `json:"layers"`
+	Findings []plan.Notice      `json:"findings"`
+	Undo     checkpoint.Summary `json:"undo"`
 	// The gate knows these two, so the caller fills them in.
 	Daemon    bool `json:"daemon"`
 	Dashboard bool `json:"dashboard"`
@@ -42,9 +44,10 @@ type Status struct {
 // Status plans what is declared, and reads the guard's health from that plan.
 func (m Machine) Status() Status {
 	found := health.StatusOf(site.Machine(m))
+	store, notices := health.Checkpoints(site.Machine(m))
 	return Status{
 		Version: 1, Project: m.Project, Rules: found.Rules, Clients: components(found.Clients), Layers: components(found.Layers),
-		Findings: found.Findings, found: found,
+		Findings: append(found.Findings, notices...), Undo: store, found: found,
 	}
 }
 

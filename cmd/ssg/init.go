@@ -18,7 +18,8 @@ import (
 )
 
 const terms = `ssg edits the files in this plan, and ssg uninstall puts them back. From then on it checks your agents'
-tool calls, and logs commands and paths, never file contents, in ~/.sigmashake. Nothing leaves this machine.
+tool calls, and logs commands and paths in ~/.sigmashake. For ssg undo it also keeps checkpoints there: private copies
+of your files, ignored and secret ones too, for 7 days and up to 2 GiB. Nothing leaves this machine.
 It is a guard rail, not a sandbox, and comes with no warranty.`
 
 type initOptions struct {

@@ -83,6 +83,7 @@ func printStatus(out io.Writer, status resources.Status) error {
 		}
 	}
 	fmt.Fprintf(table, "Layers\t%s\n", cmp.Or(strings.Join(layers, ", "), "none"))
+	printCheckpoints(table, status.Undo)
 	fmt.Fprintf(table, "Daemon\t%s\nDashboard\t%s\n", running[status.Daemon], running[status.Dashboard])
 	if err := table.Flush(); err != nil {
 		return err

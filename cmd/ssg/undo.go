@@ -252,7 +252,7 @@ func (r *undoRun) ask(ctx context.Context, question string) error {
 func (r *undoRun) purgeCheckpoints(ctx context.Context) error {
 	projects, whose := []checkpoint.Project{r.project}, display.Line(r.project.Root)
 	if r.allProjects {
-		projects, whose = append(r.project.Projects(), r.project), "all projects"
+		projects, whose = append(projects, r.project.Others()...), "all projects"
 	}
 	before := r.project.Summary().Bytes
 	if !r.dryRun {

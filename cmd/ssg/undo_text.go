@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"ssg/internal/checkpoint"
 	"ssg/internal/display"
 	"ssg/internal/undo"
 	"ssg/plan"
@@ -124,6 +125,25 @@ func (r *undoRun) closing(report undo.Report) string {
 		return fmt.Sprintf("Done: %d restored, %d changed back, %d removed. To take this undo back: ssg undo %s", counts.Create, counts.Update, counts.Delete, report.ID)
 	default:
 		return fmt.Sprintf("Plan: %d to restore, %d to change back, %d to remove. The undo can itself be undone.", counts.Create, counts.Update, counts.Delete)
+	}
+}
+
+// printCheckpoints adds the store's rows to the table of ssg status.
+func printCheckpoints(table io.Writer, store checkpoint.Summary) {
+	text := fmt.Sprintf("%s of %s used; no checkpoint yet", display.Bytes(store.Bytes), display.Bytes(store.MaxBytes))
+	if !store.Oldest.IsZero() {
+		text = strings.Replace(text, "no checkpoint yet", "the oldest checkpoint is from "+store.Oldest.Local().Format(time.DateTime), 1)
+	}
+	if !store.Enabled {
+		text = "off; " + text
+	}
+	fmt.Fprintf(table, "Undo\t%s\n", text)
+	const shown = 5
+	for _, file := range store.TooLarge[:min(shown, len(store.TooLarge))] {
+		fmt.Fprintf(table, "\ttoo large to save: %s (%s)\n", display.Line(string(file.Path)), display.Bytes(file.Bytes))
+	}
+	if more := len(store.TooLarge) - shown; more > 0 {
+		fmt.Fprintf(table, "\tand %d more, which --json lists\n", more)
 	}
 }
 

@@ -32,8 +32,8 @@ other projects still need.`,
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.Clients, "client", nil, "remove only these `CLIENTS`")
-	flags.BoolVar(&o.KeepData, "keep-data", false, "keep the audit log and the state in ~/.sigmashake")
-	flags.BoolVar(&o.AllProjects, "all-projects", false, "also clean the other projects that use ssg")
+	flags.BoolVar(&o.KeepData, "keep-data", false, "keep the audit log, the checkpoints and the state in ~/.sigmashake")
+	flags.BoolVar(&o.AllProjects, "all-projects", false, "also clean the other projects that use ssg, and delete their checkpoints")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
 	o.attach(cmd)
 	return cmd

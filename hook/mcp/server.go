@@ -15,6 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"ssg/hook"
+	"ssg/internal/checkpoint"
 	"ssg/internal/config"
 	"ssg/internal/locate"
 )
@@ -22,6 +23,8 @@ import (
 const (
 	// Name is what clients call the server.
 	Name = "ssg-governance"
+
+	instructions = "ssg guards your tool calls. " + checkpoint.Advice
 
 	maxMessage = 64 << 20
 )
@@ -56,7 +59,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	if err := CheckGroups(options.Groups); err != nil {
 		return err
 	}
-	handler := server.NewMCPServer(Name, options.Version, server.WithToolCapabilities(false), server.WithRecovery())
+	handler := server.NewMCPServer(Name, options.Version, server.WithToolCapabilities(false), server.WithRecovery(), server.WithInstructions(instructions))
 	box := &toolbox{Options: options, gate: hook.Gate{Dirs: options.Dirs}}
 	handler.AddTools(box.tools()...)
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"ssg/internal/locate"
 	"ssg/internal/owner"
@@ -79,6 +80,11 @@ func (s Store) Projects() []Project {
 		projects = append(projects, project)
 	}
 	return projects
+}
+
+// Others lists the other projects that have checkpoints.
+func (p Project) Others() []Project {
+	return slices.DeleteFunc(p.Projects(), func(other Project) bool { return other.dir == p.dir })
 }
 
 // Exists reports whether the project has ever had a checkpoint.

@@ -28,6 +28,11 @@ const Version = 1
 // DirName is the store's name in the user's data directory.
 const DirName = "undo"
 
+// Advice tells a model that has noticed its own mistake what to do.
+const Advice = "If a call of yours has deleted or overwritten a file by mistake, do not write it again from memory: ssg took a checkpoint first. " +
+	"`ssg undo --list` shows the calls that changed files, and `ssg undo ID --dry-run` what would come back. " +
+	"Tell the user, and then run `ssg undo ID --yes`, which ssg asks them to approve."
+
 // Store is one user's checkpoints. Making one touches no file.
 type Store struct {
 	Dir  string

@@ -2,6 +2,8 @@ package checkpoint
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -34,7 +36,10 @@ func (p Project) Summary() Summary {
 		return summary
 	}
 	u, err := p.readUsage()
-	if summary.Bytes = u.bytes; err != nil {
+	if summary.Bytes = u.bytes; err == nil {
+		_, err = os.ReadDir(p.path("projects"))
+	}
+	if err != nil && !errors.Is(err, os.ErrNotExist) { // Then no checkpoint could even note its problem.
 		summary.Problem = err.Error()
 	}
 	for _, project := range p.Projects() {
@@ -67,4 +72,28 @@ func (p Project) Summary() Summary {
 		slices.SortFunc(files, func(a, b Omitted) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Path, b.Path)) })
 	}
 	return summary
+}
+
+// Check tries whether the store can take a file. It makes no store where there is none.
+func (s Store) Check(ctx context.Context) error {
+	if s.spare(forTree) < blockSize {
+		return errors.New("the disk is nearly full, and they leave it room to spare")
+	}
+	if !s.exists() {
+		return nil
+	}
+	leave, err := s.enter(ctx, shared)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	probe := s.Object("tmp-probe")
+	err = s.account(func(*usage) {})
+	if err == nil {
+		err = s.replaceFile(probe, []byte("probe"))
+	}
+	if err == nil {
+		err = os.Remove(probe)
+	}
+	return err
 }

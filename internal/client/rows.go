@@ -126,6 +126,7 @@ var All = []Client{
 		Hook: Hook{Versioned: true, Switches: disableAllHooks, Events: []Event{
 			{Name: "preToolUse", Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
 			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
+			{Name: "postToolUseFailure", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
 		}},
 		Server: Server{Under: "mcpServers", Entry: Fields{"type", "local", "command", Program, "args", Args, "env", Env, "tools", []string{"*"}}},
 	},

@@ -34,7 +34,11 @@ func Init(m site.Machine, request Install) reconcile.Declare {
 		if err != nil {
 			return nil, err
 		}
-		view.State.TermsAccepted = true // No plan is applied without that.
+		if view.State.TermsAccepted && !view.State.ToldOfCheckpoints {
+			view.Notify(plan.Note, "the terms have changed: so that ssg undo can give back what an agent destroys, ssg now keeps checkpoints, which are copies of your files, "+
+				`ignored and secret ones too, in ~/.sigmashake/undo. Nothing leaves this machine. "undo": false in ~/.sigmashake/config.json switches that off`, "")
+		}
+		view.State.TermsAccepted, view.State.ToldOfCheckpoints = true, true // No plan is applied without that.
 		noteShadowedRules(m, view, revisions[0])
 		if request.ProjectOnly {
 			parts, err := oneForEachSlot(m, view, projectParts(view, revisions[0]), otherInstalls(view, revisions))

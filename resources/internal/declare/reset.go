@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ssg/internal/checkpoint"
 	"ssg/internal/locate"
 	"ssg/plan"
 	"ssg/reconcile"
@@ -33,6 +34,9 @@ func (r remains) Plan(view *reconcile.View, _ bool) (plan.Change, error) {
 	}
 	var discarded, foreign []string
 	for _, name := range names {
+		if name == checkpoint.DirName {
+			continue // It is a resource of its own.
+		}
 		if slices.Contains(resourceNames, name) {
 			if holdsNoFile(view, filepath.Join(dataDir, name)) {
 				view.Discard(name)

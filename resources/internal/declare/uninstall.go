@@ -53,7 +53,7 @@ func Uninstall(m site.Machine, request Removal) reconcile.Declare {
 		}
 		// Absent goals are planned last to first, and this one looks at what all others left.
 		last := remains{kind.Named("shared.data"), m, request.KeepData, len(others) > 0}
-		return slices.Insert(Goals(parts), 0, reconcile.Goal{Resource: last}), nil
+		return slices.Insert(Goals(parts), 0, reconcile.Goal{Resource: last}, reconcile.Goal{Resource: checkpoints{kind.Named("shared.checkpoints"), m, request}}), nil
 	}
 }
 

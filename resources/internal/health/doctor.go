@@ -36,7 +36,7 @@ type AuditLog struct {
 func Doctor(ctx context.Context, m site.Machine, status Status, log AuditLog) Report {
 	writable := check("audit", "the log can be written", log.Check(), "Free some space, or make "+m.Dirs.AuditDir()+" writable.")
 	report := Report{Version: 1, Project: m.Project}
-	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable}, status.Findings, lintWarnings(m), silentClients(status, log))
+	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable, probeUndo(ctx, m)}, status.Findings, lintWarnings(m), silentClients(status, log))
 	if i := slices.Index(report.Checks, status.void); i >= 0 {
 		report.Checks[i].Level = plan.Failure
 	}

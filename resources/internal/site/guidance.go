@@ -13,6 +13,7 @@ import (
 	"ssg/engine/catalog"
 	"ssg/engine/rules"
 	"ssg/hook/clients"
+	"ssg/internal/checkpoint"
 	"ssg/internal/client"
 	"ssg/internal/config"
 	"ssg/internal/display"
@@ -22,7 +23,7 @@ import (
 )
 
 // summaryLimit keeps the always-on summary under the 12,000 characters that every Antigravity build loads.
-const summaryLimit = 11000
+const summaryLimit = 10700
 
 // policy is a site's own rules and catalogs, as lines for a model to read.
 type policy struct {
@@ -134,7 +135,8 @@ For each, give the tool's name and input to the MCP tool ` + "`ssg_evaluate`" + 
 | force | Drop the call, and follow the substitute that comes with the decision. |
 
 If neither check is to be had, the lists below still bind you, and whatever they do not name is allowed.
-`)
+
+` + checkpoint.Advice + "\n")
 	p.write(&out, 1<<30)
 	out.WriteString("\n## Tools and their input\n\n| Tool | Capability | Input field (from argument) |\n|---|---|---|\n")
 	protocol, _ := clients.Named(client.Antigravity)
@@ -160,7 +162,8 @@ func summaryText(p policy) []byte {
 
 A hook checks each of your tool calls. When it refuses one, tell the user why, and do not look for another way
 to the same effect.
-`)
+
+` + checkpoint.Advice + "\n")
 	p.write(&out, summaryLimit)
 	return out.Bytes()
 }

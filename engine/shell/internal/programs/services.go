@@ -37,13 +37,15 @@ func ssg(a *state.State, c *state.Command) {
 		wrap(a, c, opt.Parse(args, "", opt.Leading).Operands)
 		return
 	}
-	harmless := false
-	for _, flag := range opt.Parse(args, "", opt.Anywhere).Flags {
-		if val.Among(flag.Name, "dry-run check help h") || verb == "allow" && flag.Name == "list" {
-			harmless = flag.Value == "" || flag.Value == "true"
-		}
+	on, purges := map[string]bool{}, false
+	for _, flag := range opt.Parse(args, "since conversation", opt.Anywhere).Flags {
+		on[flag.Name], purges = flag.Value == "" || flag.Value == "true", purges || flag.Name == "purge"
 	}
-	if (val.Among(verb, "init uninstall serve allow") || val.StartsUnknown(verb) && !c.Has("h")) && !harmless {
+	switch {
+	case on["dry-run"] || on["check"] || on["help"] || on["h"] || on["list"] && val.Among(verb, "allow undo") && !purges:
+	case verb == "undo" && !purges:
+		a.Report(c, fact.Undo)
+	case val.Among(verb, "init uninstall serve allow undo") || val.StartsUnknown(verb) && !c.Has("h"):
 		a.Report(c, fact.ChangeGuard)
 	}
 }
