@@ -196,7 +196,12 @@ func (s Store) sweep(current string, wanted []job) error {
 	if err != nil {
 		return err
 	}
-	wanted = slices.DeleteFunc(wanted, func(j job) bool { return s.Holds(*j.state) }) // Another scope's hook has saved it.
+	counted := map[string]bool{} // A named file comes again with the tree, and another scope's hook may have saved it.
+	wanted = slices.DeleteFunc(wanted, func(j job) bool {
+		again := counted[cmp.Or(j.state.Hash, j.path)]
+		counted[cmp.Or(j.state.Hash, j.path)] = true
+		return again || s.Holds(*j.state)
+	})
 	objects := make([]*object, 0, len(inv))
 	for _, o := range inv {
 		objects = append(objects, o)
