@@ -24,6 +24,16 @@ type Change struct {
 	// neighbours' values, and those hold API keys.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
+	// Rules is set for a pack whose old and new rules are known.
+	Rules *Rules `json:"rules,omitempty"`
+}
+
+// Rules is what a change does to a pack's rules, by id, and to its catalogs, by file name.
+type Rules struct {
+	Added   []string `json:"added"`
+	Changed []string `json:"changed"`
+	Removed []string `json:"removed"`
+	Allows  []string `json:"allows"` // Every ALLOW that the pack then has.
 }
 
 // Level says how much a Notice matters.

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -31,6 +32,9 @@ func (p Plan) Text(style Style) string {
 			fmt.Fprintf(&out, "  (%s)", display.Line(change.Reason))
 		}
 		out.WriteString("\n")
+		for _, line := range change.Rules.lines() {
+			fmt.Fprintf(&out, "      %s\n", style.paint(display.Line(line)))
+		}
 		if style.Diffs {
 			for _, line := range diffLines(change.Before, change.After) {
 				fmt.Fprintf(&out, "      %s\n", style.paint(display.Line(line)))
@@ -38,6 +42,20 @@ func (p Plan) Text(style Style) string {
 		}
 	}
 	return out.String()
+}
+
+func (r *Rules) lines() (lines []string) {
+	if r == nil {
+		return nil
+	}
+	for i, ids := range [][]string{r.Added, r.Changed, r.Removed} {
+		for _, id := range ids {
+			if lines = append(lines, [...]string{"+ added    ", "~ changed  ", "- removed  "}[i]+id); slices.Contains(r.Allows, id) {
+				lines[len(lines)-1] += "  (ALLOW)"
+			}
+		}
+	}
+	return lines
 }
 
 // NoticeText renders the notices, each with its fix.

@@ -17,6 +17,9 @@ type Reconciler struct {
 	DataDir string
 	Project string // For the plan's heading; empty outside a project.
 	Disk    Disk
+	// Public is for the system level, which every user reads: what is made gets its mode whatever the umask, and
+	// anybody can plan. Home is then only the directory to lock.
+	Public bool
 	// Waiting, if set, is called when another ssg holds the lock.
 	Waiting func()
 }
@@ -51,6 +54,9 @@ func (r Reconciler) draft(declare Declare, applying bool) (draft, error) {
 	view, err := newView(r.DataDir, applying)
 	if err != nil {
 		return result, err
+	}
+	if view.public = r.Public; r.Public {
+		result.Home = ""
 	}
 	goals, err := declare(view)
 	if err != nil {
@@ -101,7 +107,7 @@ func (r Reconciler) apply(ctx context.Context, declare Declare, approve Approve)
 		if final, err = r.draft(declare, true); err != nil || len(final.steps) == 0 {
 			return err
 		}
-		t := transaction{disk: r.Disk, dataDir: final.view.dataDir, journal: journal{Steps: final.steps}}
+		t := transaction{disk: r.Disk, dataDir: final.view.dataDir, public: r.Public, journal: journal{Steps: final.steps}}
 		return t.run(ctx)
 	}, func(err error) bool { return errors.Is(err, errConflict) })
 	if err != nil {

@@ -80,7 +80,11 @@ func (v *View) saveState() error {
 	if err != nil {
 		return err
 	}
-	return v.Write(v.statePath(), append(data, '\n'), 0o600)
+	mode := fs.FileMode(0o600)
+	if v.public {
+		mode = 0o644
+	}
+	return v.Write(v.statePath(), append(data, '\n'), mode)
 }
 
 func decodeVersioned(data []byte, known int, into any) error {

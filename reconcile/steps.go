@@ -82,6 +82,7 @@ func (v *View) dirsToCreate() ([]step, error) {
 		if err != nil {
 			return nil, err
 		}
+		file.New = !v.public
 		steps = append(steps, step{Path: dir, After: file})
 		v.AdoptDir(dir)
 	}

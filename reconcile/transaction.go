@@ -18,6 +18,7 @@ var errConflict = errors.New("another program changed it meanwhile")
 type transaction struct {
 	disk    Disk
 	dataDir string
+	public  bool
 	journal
 	started int // How many steps may have been done.
 	// unsynced has the directories that Replacements have changed. They are synced once, before the journal goes.
@@ -53,7 +54,9 @@ func (t *transaction) begin() error {
 		if err != nil {
 			return err
 		}
-		t.CreatedDataDir = true
+		if t.CreatedDataDir = true; t.public {
+			dir.Mode, dir.New = fs.ModeDir|0o755, false
+		}
 		if err := t.do(step{Path: t.dataDir, After: dir}, nil); err != nil {
 			return err
 		}

@@ -21,6 +21,7 @@ type View struct {
 	Applying bool
 
 	dataDir  string
+	public   bool
 	address  string // Of the resource being planned.
 	files    map[string]*step
 	edited   []string // In the order of each file's last edit.
@@ -71,6 +72,7 @@ func (v *View) Write(path string, data []byte, mode fs.FileMode) error {
 		if current, err = newFile(opened.Path, mode); err != nil {
 			return err
 		}
+		current.New = !v.public
 	}
 	wanted := *current
 	wanted.Data = data
@@ -108,7 +110,7 @@ func (v *View) set(opened *step, wanted *File) error {
 	if opened.Before != nil && opened.Before.Mode&0o200 == 0 {
 		return fmt.Errorf("%s %w", opened.Path, ErrReadOnly)
 	}
-	if dir, _, _ := nearestExisting(opened.Path); !isWritableDir(dir) {
+	if dir, _, _ := nearestExisting(opened.Path); (v.Applying || !v.public) && !isWritableDir(dir) {
 		return fmt.Errorf("cannot change %s: %s %w", opened.Path, dir, ErrReadOnly)
 	}
 	if opened.Before != nil && opened.Before.links > 1 && wanted != nil {

@@ -3,6 +3,7 @@ package resources
 import (
 	"context"
 
+	"ssg/engine"
 	"ssg/internal/checkpoint"
 	"ssg/plan"
 	"ssg/resources/internal/health"
@@ -34,6 +35,9 @@ type Status struct {
 	Layers   []Component        `json:"layers"`
 	Findings []plan.Notice      `json:"findings"`
 	Undo     checkpoint.Summary `json:"undo"`
+	// Observing lists the levels whose rules stop nothing.
+	Observing []engine.Level      `json:"observing"`
+	System    *health.SystemLevel `json:"system,omitempty"`
 	// The gate knows these two, so the caller fills them in.
 	Daemon    bool `json:"daemon"`
 	Dashboard bool `json:"dashboard"`
@@ -47,7 +51,7 @@ func (m Machine) Status() Status {
 	store, notices := health.Checkpoints(site.Machine(m))
 	return Status{
 		Version: 1, Project: m.Project, Rules: found.Rules, Clients: components(found.Clients), Layers: components(found.Layers),
-		Findings: append(found.Findings, notices...), Undo: store, found: found,
+		Findings: append(found.Findings, notices...), Undo: store, Observing: found.Observing, System: found.System, found: found,
 	}
 }
 

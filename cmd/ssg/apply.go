@@ -8,18 +8,20 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"ssg/internal/config"
 	"ssg/internal/display"
 	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources"
 )
 
-// applyOptions are the flags that init and uninstall share.
+// applyOptions are the flags that the commands with a plan share.
 type applyOptions struct {
 	dryRun, json bool
 }
@@ -56,8 +58,22 @@ func machineHere() (here, resources.Machine, error) {
 	return where, machine, err
 }
 
-func (o *applyOptions) start(cmd *cobra.Command) (*applyRun, error) {
+// checkScope refuses a --scope that a command does not take.
+func checkScope(scope config.Scope, known ...config.Scope) error {
+	if scope != "" && !slices.Contains(known, scope) {
+		return fmt.Errorf("unknown scope %q; use %s", scope, strings.ReplaceAll(strings.Trim(fmt.Sprint(known), "[]"), " ", " or "))
+	}
+	return nil
+}
+
+func (o *applyOptions) start(cmd *cobra.Command, scope config.Scope) (*applyRun, error) {
 	_, machine, err := machineHere()
+	if scope == config.ScopeSystem {
+		machine.System, machine.Project = true, ""
+		if !o.dryRun && os.Geteuid() > 0 {
+			err = errors.New("only an administrator can change the system level; run this with sudo, or look with --dry-run")
+		}
+	}
 	return &applyRun{*o, machine, cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()}, err
 }
 

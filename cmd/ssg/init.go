@@ -41,7 +41,7 @@ With nothing declared and no --client, init installs for the clients that it det
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.Clients, "client", nil, "the `CLIENTS` to add: all, or any of "+strings.Join(clients.Names(), ", "))
-	flags.StringVar((*string)(&o.Scope), "scope", "", "move the clients to this `SCOPE`: project, user, or plugin (Antigravity)")
+	flags.StringVar((*string)(&o.Scope), "scope", "", "move the clients to this `SCOPE`: project, user, or plugin (Antigravity); or set them for every user: system")
 	flags.BoolVar(&o.check, "check", false, "like --dry-run, but exit 2 if changes are pending")
 	flags.BoolVar(&o.ProjectOnly, "project-only", false, "plan only the project's own files")
 	flags.BoolVar(&o.acceptTerms, "accept-terms", false, "accept the terms without being asked")
@@ -49,20 +49,26 @@ With nothing declared and no --client, init installs for the clients that it det
 	o.Portable = flags.Bool("portable", false, "name no path of this machine in project files, and keep a copy of ssg in ~/.sigmashake/bin")
 	o.MCP = flags.Bool("mcp", true, "register the MCP server")
 	o.TurnGate = flags.Bool("turn-gate", false, "check changed files before the agent ends its turn")
+	o.Observe = flags.Bool("observe", false, "let this level's rules stop nothing, and record what they would have decided")
 	o.attach(cmd)
 	return cmd
 }
 
 func (o *initOptions) request(cmd *cobra.Command) (resources.Install, error) {
 	request := o.Install
-	for name, value := range map[string]**bool{"portable": &request.Portable, "mcp": &request.MCP, "turn-gate": &request.TurnGate} {
+	for name, value := range map[string]**bool{"portable": &request.Portable, "mcp": &request.MCP, "turn-gate": &request.TurnGate, "observe": &request.Observe} {
 		if !cmd.Flags().Changed(name) {
 			*value = nil
 		}
 	}
-	switch {
-	case !slices.Contains([]config.Scope{"", config.ScopeProject, config.ScopeUser, config.ScopePlugin}, o.Scope):
-		return request, fmt.Errorf("unknown scope %q; use project, user or plugin", o.Scope)
+	if err := checkScope(o.Scope, config.ScopeProject, config.ScopeUser, config.ScopePlugin, config.ScopeSystem); err != nil {
+		return request, err
+	}
+	switch request.DriftOnly = o.check; {
+	case o.Scope == config.ScopeSystem && slices.ContainsFunc([]string{"portable", "mcp", "mcp-tools", "layers"}, func(name string) bool {
+		return cmd.Flags().Changed(name) && cmd.Flag(name).Value.String() != "false"
+	}):
+		return request, errors.New("--scope=system installs only hooks; the portable copy, the MCP server and the layers are each user's own")
 	case o.ProjectOnly && o.Scope != "" && o.Scope != config.ScopeProject:
 		return request, fmt.Errorf("--scope=%s has no project files, so it cannot go with --project-only", o.Scope)
 	}
@@ -75,7 +81,7 @@ func (o *initOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	o.dryRun = o.dryRun || o.check
-	run, err := o.start(cmd)
+	run, err := o.start(cmd, o.Scope)
 	if err != nil {
 		return err
 	}

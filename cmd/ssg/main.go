@@ -37,6 +37,8 @@ func newRoot() *cobra.Command {
 		newInitCommand(),
 		newUninstallCommand(),
 		newUndoCommand(),
+		newPackCommand(),
+		newStarterCommand(),
 		newStatusCommand(),
 		newDoctorCommand(),
 		newEvalCommand(),

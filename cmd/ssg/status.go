@@ -68,7 +68,13 @@ func printStatus(out io.Writer, status resources.Status) error {
 	running := map[bool]string{true: "running", false: "not running"}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Project\t%s\n", cmp.Or(display.Line(status.Project), "none"))
-	fmt.Fprintf(table, "Rules\t%d in force\n", status.Rules)
+	fmt.Fprintf(table, "Rules\t%d in force", status.Rules)
+	for _, level := range status.Observing {
+		fmt.Fprintf(table, "; the %s level is only observing", level)
+	}
+	if fmt.Fprintln(table); status.System != nil {
+		fmt.Fprintf(table, "System\t%s\n", status.System)
+	}
 	for _, client := range status.Clients {
 		fmt.Fprintf(table, "%s\t%s (%s scope)", client.Name, client.State, client.Scope)
 		if client.State == resources.Installed && client.Detail != "" {

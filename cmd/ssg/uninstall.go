@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"ssg/hook/approval"
 	"ssg/hook/daemon"
+	"ssg/internal/config"
 	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources"
@@ -16,7 +18,8 @@ import (
 type uninstallOptions struct {
 	resources.Removal
 	applyOptions
-	yes bool
+	scope config.Scope
+	yes   bool
 }
 
 func newUninstallCommand() *cobra.Command {
@@ -34,16 +37,17 @@ other projects still need.`,
 	flags.StringSliceVar(&o.Clients, "client", nil, "remove only these `CLIENTS`")
 	flags.BoolVar(&o.KeepData, "keep-data", false, "keep the audit log, the checkpoints and the state in ~/.sigmashake")
 	flags.BoolVar(&o.AllProjects, "all-projects", false, "also clean the other projects that use ssg, and delete their checkpoints")
+	flags.StringVar((*string)(&o.scope), "scope", "", "with the `SCOPE` system, remove what an administrator set for every user, and nothing else")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
 	o.attach(cmd)
 	return cmd
 }
 
 func (o *uninstallOptions) run(cmd *cobra.Command) error {
-	if err := checkClientFlag(cmd, o.Clients); err != nil {
+	if err := errors.Join(checkClientFlag(cmd, o.Clients), checkScope(o.scope, config.ScopeSystem)); err != nil {
 		return err
 	}
-	run, err := o.start(cmd)
+	run, err := o.start(cmd, o.scope)
 	if err != nil {
 		return err
 	}
@@ -51,6 +55,9 @@ func (o *uninstallOptions) run(cmd *cobra.Command) error {
 	var notices []plan.Notice
 	// The socket is in the data directory, so the daemon has to be asked before that goes.
 	stopServers := func() {
+		if run.machine.System {
+			return
+		}
 		if _, err := daemon.Stop(dirs); err != nil {
 			notices = append(notices, plan.Notice{Level: plan.Warning, Text: fmt.Sprint("the daemon did not stop: ", err)})
 		}

@@ -30,8 +30,9 @@ type Client struct {
 	// Rewritten lists the files that the client saves itself, and Writers the programs that do so, as globs.
 	Rewritten, Writers []string
 
-	Hook   Hook
-	Server Server
+	Hook    Hook
+	Managed Managed
+	Server  Server
 	// Step is what the user has to do after an install, where that is not to restart and trust the folder.
 	Step string
 	// Caveat is what status adds, because an intact install is not enough.
@@ -88,6 +89,28 @@ type Hook struct {
 	Switches []Switch
 	// LocalWins means that the first config which sets a switch decides. Otherwise any of them can turn hooks off.
 	LocalWins bool
+}
+
+// Managed is the config that only an administrator can change. A client without one has no system scope.
+type Managed struct {
+	Linux, MacOS, Windows string // Its directory.
+	// Hook is the file in it that holds ssg's handlers. DropIns is a directory in it whose files override that.
+	Hook, DropIns string
+	// Pin is the table and the key of a switch that has to be true there, or a user's config could turn hooks off.
+	Pin []string
+	// Off lists the settings that turn all hooks off, and Only those that leave just the administrator's.
+	Off, Only []Switch
+}
+
+// Dir is the directory on a system, named as GOOS does.
+func (m *Managed) Dir(goos string) string {
+	switch goos {
+	case "darwin":
+		return m.MacOS
+	case "windows":
+		return m.Windows
+	}
+	return m.Linux
 }
 
 // Event is a moment at which a client calls ssg.

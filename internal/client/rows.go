@@ -57,6 +57,15 @@ var All = []Client{
 			{Name: "PostToolUseFailure", Phase: After, Handler: usualHandler},
 			{Name: "Stop", Phase: Stop, Handler: usualHandler},
 		}},
+		Managed: Managed{
+			Linux: "/etc/claude-code", MacOS: "/Library/Application Support/ClaudeCode", Windows: `C:\Program Files\ClaudeCode`,
+			Hook: "managed-settings.json", DropIns: "managed-settings.d", Off: disableAllHooks,
+			Only: []Switch{
+				{[]any{"allowManagedHooksOnly"}, true, `"allowManagedHooksOnly": true`},
+				{[]any{"strictPluginOnlyCustomization"}, true, `"strictPluginOnlyCustomization": true`},
+				{[]any{"strictPluginOnlyCustomization"}, "hooks", `"hooks" in "strictPluginOnlyCustomization"`},
+			},
+		},
 		Server: Server{Under: "mcpServers", Entry: usualServer, Committed: true, Home: "${HOME}"},
 	},
 	{
@@ -78,6 +87,14 @@ var All = []Client{
 				{[]any{"hooksConfig", "disabled"}, EntryName, "hooksConfig.disabled"},
 			},
 		},
+		Managed: Managed{
+			Linux: "/etc/gemini-cli", MacOS: "/Library/Application Support/GeminiCli", Windows: `C:\ProgramData\gemini-cli`,
+			Hook: "settings.json", Pin: []string{"hooksConfig", "enabled"},
+			Off: []Switch{
+				{[]any{"hooksConfig", "enabled"}, false, "hooksConfig.enabled is false, which"},
+				{[]any{"hooksConfig", "disabled"}, EntryName, "hooksConfig.disabled"},
+			},
+		},
 		Server: Server{Under: "mcpServers", Entry: usualServer, Loose: true, Home: "${HOME}"},
 	},
 	{
@@ -91,6 +108,12 @@ var All = []Client{
 			{Name: "PreToolUse", Handler: usualHandler},
 			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
 		}},
+		Managed: Managed{
+			Linux: "/etc/codex", MacOS: "/etc/codex", Windows: `C:\ProgramData\OpenAI\Codex`,
+			Hook: "requirements.toml", Pin: []string{"features", "hooks"},
+			Off:  []Switch{{[]any{"features", "hooks"}, false, "hooks = false under [features]"}},
+			Only: []Switch{{[]any{"allow_managed_hooks_only"}, true, "allow_managed_hooks_only = true"}},
+		},
 		Server: Server{Under: "mcp_servers", Entry: Fields{"command", Program, "args", Args}},
 		Step:   "Restart Codex, trust the folder, and trust ssg's hooks in /hooks. Until then Codex is not guarded.",
 	},
@@ -107,7 +130,8 @@ var All = []Client{
 			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"command", Command, "timeout", 30}},
 			{Name: "postToolUseFailure", Phase: After, Bare: true, Handler: Fields{"command", Command, "timeout", 30}},
 		}},
-		Server: Server{Under: "mcpServers", Entry: Fields{"type", "stdio", "command", Program, "args", Args, "env", Env}, Home: "${userHome}"},
+		Managed: Managed{Linux: "/etc/cursor", MacOS: "/Library/Application Support/Cursor", Windows: `C:\ProgramData\Cursor`, Hook: "hooks.json"},
+		Server:  Server{Under: "mcpServers", Entry: Fields{"type", "stdio", "command", Program, "args", Args, "env", Env}, Home: "${userHome}"},
 	},
 	{
 		Name: "copilot", Title: "Copilot CLI", Asks: true,
@@ -128,6 +152,9 @@ var All = []Client{
 			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
 			{Name: "postToolUseFailure", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
 		}},
+		Managed: Managed{
+			Linux: "/etc/github-copilot", MacOS: "/etc/github-copilot", Windows: `C:\ProgramData\GitHub\Copilot`, Hook: "policy.d/ssg-governance.json",
+		},
 		Server: Server{Under: "mcpServers", Entry: Fields{"type", "local", "command", Program, "args", Args, "env", Env, "tools", []string{"*"}}},
 	},
 	{

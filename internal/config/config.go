@@ -95,6 +95,7 @@ type Pack struct {
 	Path   string `json:"path,omitempty"`
 	Commit string `json:"commit,omitempty"`
 	Digest string `json:"digest,omitempty"`
+	Files  int    `json:"files,omitempty"` // How many its copy has.
 }
 
 // Gate holds the options in force for a call, with the defaults filled in.

@@ -81,7 +81,7 @@ func TestAProjectTightensButNeverLoosens(t *testing.T) {
 func TestEveryKeyIsRead(t *testing.T) {
 	want := Config{
 		1, "0.0", []string{"pi"}, ScopeSystem, true, new(false), []string{MCPAll}, true, true,
-		new(false), map[string]string{"a": RuleLog}, true, []Pack{{"team", "../rules", "main", "a/b", "c0ffee", "d"}},
+		new(false), map[string]string{"a": RuleLog}, true, []Pack{{"team", "../rules", "main", "a/b", "c0ffee", "d", 0}},
 		BreakerOff, UnansweredDeny, new(3), 4, 5, new(false), 6, 7, 8, []string{"data/**"},
 	}
 	text, _ := json.Marshal(want)

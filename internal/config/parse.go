@@ -114,6 +114,7 @@ func readPacks(list value) (packs []Pack) {
 			{"path", func(v value) { pack.Path = v.checked(checkPackPath) }},
 			{"commit", func(v value) { pack.Commit = v.checked(nil) }},
 			{"digest", func(v value) { pack.Digest = v.checked(nil) }},
+			{"files", func(v value) { pack.Files = orZero(v.number(0, math.MaxInt32)) }},
 		})
 		if (pack.Name == "" || pack.Source == "") && len(list.file.faults) == before {
 			element.fault(`a pack needs a "name" and a "source"`)

@@ -142,13 +142,14 @@ func (s *source) asLines(comments []span) []byte {
 	return lines
 }
 
-// without drops the statements under a path, each with the empty line above it, but not their comments.
 func (s *source) without(path []string) []byte {
+	return s.dropping(slices.DeleteFunc(slices.Clone(s.statements), func(st statement) bool { return !st.under(path) }))
+}
+
+// dropping leaves out statements, each with the empty line above it, but not their comments.
+func (s *source) dropping(statements []statement) []byte {
 	data, done := []byte{}, 0
-	for _, st := range s.statements {
-		if !st.under(path) {
-			continue
-		}
+	for _, st := range statements {
 		start := st.lines.start
 		if start > max(done, s.start) {
 			if above := s.lineStart(start - 1); len(trimLineEnding(s.data[above:start])) == 0 {

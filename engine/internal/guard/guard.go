@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -80,6 +81,9 @@ func (g *Guard) Of(a *rules.Action) string {
 	if _, inside := system.Within(system.Slashes(locate.SystemDir()), name); inside {
 		return Own
 	}
+	if kind := g.managed(a); kind != "" {
+		return kind
+	}
 	if kind := byName(a); kind != "" && a.Place != paths.Temp {
 		return kind
 	}
@@ -104,6 +108,27 @@ func (g *Guard) Installed(dir string) bool {
 		text, _ := g.Layout.Files().ReadFile(name, 1<<20) // What cannot be read holds no hook.
 		return strings.Contains(string(text), "ssg")
 	})
+}
+
+// managed is Of for the configs in which an administrator sets hooks.
+func (g *Guard) managed(a *rules.Action) string {
+	if a.Place == paths.Project || a.Place == paths.Temp {
+		return ""
+	}
+	for i := range client.All {
+		m := &client.All[i].Managed
+		if m.Hook == "" {
+			continue
+		}
+		switch rel, inside := g.Layout.System.Within(g.Layout.System.Slashes(m.Dir(runtime.GOOS)), a.Paths[0]); {
+		case !inside:
+		case fold(a, rel) == m.Hook, m.DropIns != "" && strings.HasPrefix(fold(a, rel)+"/", m.DropIns+"/"):
+			return Hook
+		case rel == "." || fold(a, rel) == path.Dir(m.Hook):
+			return Directory
+		}
+	}
+	return ""
 }
 
 // IsBinary reports whether an action changes the running ssg, wherever that is installed.

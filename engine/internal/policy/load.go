@@ -144,7 +144,7 @@ func (l *Loader) level(name LevelName, dir string) *Level {
 
 // addPacks loads every pack that lies there, so that a config that cannot be read drops none.
 func (l *Loader) addPacks(level *Level) {
-	packs, loaded := filepath.Join(level.Dir, locate.PacksDirName), map[string]bool{}
+	packs, loaded := filepath.Join(level.Dir, locate.PacksDirName), map[string]int{}
 	entries, err := os.ReadDir(packs)
 	if !isAbsent(packs, err) {
 		level.fail(packs, err)
@@ -154,12 +154,13 @@ func (l *Loader) addPacks(level *Level) {
 			before := len(level.Files) + len(level.catalogs)
 			l.addRules(level, filepath.Join(packs, name), name+"/")
 			l.addCatalogs(level, filepath.Join(packs, name, locate.CatalogDirName))
-			loaded[name] = len(level.Files)+len(level.catalogs) > before
+			loaded[name] = len(level.Files) + len(level.catalogs) - before
 		}
 	}
 	for _, pack := range level.Config.Packs {
-		if dir := filepath.Join(packs, pack.Name); !loaded[pack.Name] {
-			level.fail(dir, fmt.Errorf("the files of the pack %s are missing from %s; ssg init restores them", pack.Name, dir))
+		if dir := filepath.Join(packs, pack.Name); loaded[pack.Name] < max(1, pack.Files) {
+			restore := map[LevelName]string{System: "sudo ssg init --scope=system", User: "ssg init", Project: "ssg init"}[level.Name]
+			level.fail(dir, fmt.Errorf("files of the pack %s are missing from %s; %s restores them", pack.Name, dir, restore))
 		}
 	}
 }

@@ -78,6 +78,9 @@ func AsDeclared(m site.Machine, view *reconcile.View) (sites []site.Site, parts 
 		return nil, nil, err
 	}
 	revisions := inUse(view, project, user)
+	for _, r := range revisions {
+		r.DriftOnly = true
+	}
 	parts, err = merge(m, view, revisions)
 	for _, r := range revisions {
 		sites = append(sites, r.Site)

@@ -2,6 +2,7 @@ package declare
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -23,16 +24,26 @@ type Install struct {
 	Portable    *bool
 	MCP         *bool
 	TurnGate    *bool
+	Observe     *bool
 	MCPTools    []string
 	ProjectOnly bool
+	// DriftOnly is for --check, which leaves out the changes that are no drift.
+	DriftOnly bool
 }
 
 // Init declares the goals of ssg init.
 func Init(m site.Machine, request Install) reconcile.Declare {
+	read := newSources(context.Background())
 	return func(view *reconcile.View) ([]reconcile.Goal, error) {
+		if m.System {
+			return initSystem(m, view, request, read)
+		}
 		revisions, err := revise(m, view, request)
 		if err != nil {
 			return nil, err
+		}
+		for _, r := range revisions {
+			r.sources, r.DriftOnly = read, request.DriftOnly
 		}
 		if view.State.TermsAccepted && !view.State.ToldOfCheckpoints {
 			view.Notify(plan.Note, "the terms have changed: so that ssg undo can give back what an agent destroys, ssg now keeps checkpoints, which are copies of your files, "+
@@ -98,7 +109,7 @@ func inUse(view *reconcile.View, revisions ...*revision) []*revision {
 			return true
 		}
 		_, installed := view.State.Installs[r.Root]
-		return !installed && r.Config.Clients == nil
+		return !installed && r.Config.Clients == nil && len(r.Config.Packs) == 0
 	})
 }
 
@@ -151,7 +162,7 @@ func defaultClients(m site.Machine, scope config.Scope, target, other *revision)
 	case target.Config.Clients != nil:
 		return slices.Clone(target.Config.Clients), nil
 	}
-	if detected := detectClients(m); len(detected) > 0 {
+	if detected := detectClients(m); len(detected)+len(target.Config.Packs) > 0 {
 		return detected, nil
 	}
 	return nil, errors.New("found no agent client here; name one with --client: " + strings.Join(client.Names(), ", "))
@@ -192,6 +203,7 @@ func moveTo(view *reconcile.View, scope config.Scope, names []string, target, ot
 func (r *revision) setOptions(request Install) {
 	r.Config.Portable = *cmp.Or(request.Portable, &r.Config.Portable)
 	r.Config.TurnGate = *cmp.Or(request.TurnGate, &r.Config.TurnGate)
+	r.Config.Observe = *cmp.Or(request.Observe, &r.Config.Observe)
 	r.Config.MCP = cmp.Or(request.MCP, r.Config.MCP)
 	if request.MCPTools != nil {
 		r.Config.MCPTools = request.MCPTools

@@ -7,6 +7,7 @@ import (
 
 	"ssg/internal/client"
 	"ssg/internal/config"
+	"ssg/internal/locate"
 	"ssg/native"
 	"ssg/plan"
 	"ssg/resources/internal/site"
@@ -19,6 +20,12 @@ func NextSteps(m site.Machine, applied plan.Plan) []string {
 		return slices.ContainsFunc(written, func(c plan.Change) bool { return c.Address == p.Address() })
 	}
 	var steps []string
+	if m.System {
+		return []string{
+			"Put your rules in " + filepath.Join(locate.SystemDir(), locate.RulesDirName) + ", or add them with ssg pack add --scope=system. Users can switch off any others.",
+			"Have users restart their agents, and run ssg doctor as one of them.",
+		}
+	}
 	layers := client.NoLayers
 	for _, root := range []string{m.Project, m.Dirs.Home} {
 		declared, _ := config.Load(root) // The plan has just read it.

@@ -65,7 +65,7 @@ func (r remains) Plan(view *reconcile.View, _ bool) (plan.Change, error) {
 }
 
 // resourceNames are items of the data directory in which a file goes with its resource, or is the user's.
-var resourceNames = []string{locate.RulesDirName, locate.CatalogDirName, locate.ConfigFileName, kind.ReplacedDirName, "bin", "hooks"}
+var resourceNames = []string{locate.RulesDirName, locate.CatalogDirName, locate.PacksDirName, locate.ConfigFileName, kind.ReplacedDirName, "bin", "hooks"}
 
 // sortData tells ssg's own data from what others put in an item of the data directory. A directory goes whole only
 // if it holds nothing else, and is no link.

@@ -13,6 +13,7 @@ import (
 	"ssg/internal/locate"
 	"ssg/reconcile"
 	"ssg/resources/internal/kind"
+	"ssg/resources/internal/pack"
 	"ssg/resources/internal/site"
 )
 
@@ -31,6 +32,11 @@ type revision struct {
 	reset bool
 	// forgetPortable means that a portable command which is already installed is not kept.
 	forgetPortable bool
+
+	sources sources
+	// fetched holds the packs that this run has pinned anew, and evicted names the one that it removes.
+	fetched map[string]pack.Files
+	evicted string
 }
 
 // readSite returns all that it could read, also with an error.
@@ -38,20 +44,28 @@ func readSite(m site.Machine, view *reconcile.View, root string) (*revision, err
 	if root == m.Project {
 		followMove(view, root)
 	}
-	r := &revision{Site: site.Site{Machine: m, Root: root}}
-	path := locate.ConfigFile(root)
+	return readDeclared(view, site.Site{Machine: m, Root: root})
+}
+
+func readDeclared(view *reconcile.View, s site.Site) (*revision, error) {
+	r := &revision{Site: s}
+	path := s.ConfigFile()
 	file, err := view.Read(path)
 	if file == nil {
 		return r, err
 	}
 	declared, err := config.Parse(file.Data)
 	var unknown error
-	declared.Clients, unknown = resolveClients(declared.Clients)
+	if r.System {
+		declared.Clients, unknown = resolveManaged(declared.Clients)
+	} else {
+		declared.Clients, unknown = resolveClients(declared.Clients)
+	}
 	if err = cmp.Or(err, unknown); err == nil && r.IsProject() && declared.Scope != "" && declared.Scope != config.ScopeProject {
 		err = fmt.Errorf("a project cannot declare the scope %q; remove that line, and run ssg init --scope=%[1]s", declared.Scope)
 	}
 	r.Config, r.before, r.hadConfig, r.faulty = declared, declared, true, err != nil
-	r.Config.Clients = slices.Clone(declared.Clients)
+	r.Config.Clients, r.Config.Packs = slices.Clone(declared.Clients), slices.Clone(declared.Packs)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
@@ -116,10 +130,13 @@ func (r *revision) siteFor(view *reconcile.View, c client.Client) site.Site {
 func (r *revision) parts(view *reconcile.View) []site.Part {
 	empty := len(r.Config.Clients) == 0
 	starter, _ := view.Read(r.StarterPath())
-	var parts []site.Part
+	parts := r.packParts(view)
+	if r.Config.Clients == nil && !r.leaving && len(r.Config.Packs)+len(r.before.Packs) > 0 && len(view.State.Installs[r.Root]) == 0 {
+		return append(parts, r.declarationPart(r.hadConfig)) // Another scope's hooks check the calls here.
+	}
 	// A project's copy may be the team's, so one user's "starter": false does not remove it.
 	if !r.noStarter || starter != nil {
-		parts = site.UnwantedIf(empty || r.noStarter && !r.IsProject(), r.StarterPart())
+		parts = append(parts, site.UnwantedIf(empty || r.noStarter && !r.IsProject(), r.StarterPart())...)
 	}
 	neededBefore := view.State.Installs[r.Root]
 	// What lies outside the site is none of its business unless it has, or had, a use for it.
@@ -149,12 +166,23 @@ func (r *revision) parts(view *reconcile.View) []site.Part {
 	if r.reset && r.IsProject() {
 		parts = append(parts, r.OldLayersPart())
 	}
-	keys := kind.Declaration{Before: r.before, After: r.Config, Handwritten: r.hadConfig && starter == nil && !r.reset, Reset: r.reset, Faulty: r.faulty}
+	return append(parts, r.declarationPart(r.hadConfig && starter == nil))
+}
+
+// declarationPart is the site's config. Packs keep it in place when the last client goes.
+func (r *revision) declarationPart(handwritten bool) site.Part {
+	keys := kind.Declaration{Before: r.before, After: r.Config, Handwritten: handwritten && !r.reset, Reset: r.reset, Faulty: r.faulty}
 	if r.faulty {
 		keys.After = r.before
 		keys.After.Clients = slices.DeleteFunc(slices.Clone(r.before.Clients), func(name string) bool { return !r.Declares(name) })
 	}
-	return append(parts, site.UnwantedIf(empty && (r.leaving || !r.hadConfig), r.DeclarationPart(keys))...)
+	part := r.DeclarationPart(keys)
+	part.Unwanted = r.isEmpty() && (r.leaving || !r.hadConfig || r.evicted != "" && kind.DeclaresNothing(r.Config))
+	return part
+}
+
+func (r *revision) isEmpty() bool {
+	return len(r.Config.Clients) == 0 && (r.reset || len(r.Config.Packs) == 0)
 }
 
 // register notes in the state which shared resources the site needs.
@@ -166,7 +194,7 @@ func (r *revision) register(view *reconcile.View, needs []string) {
 			view.AdoptDir(filepath.Join(r.Root, locate.DataDirName))
 		}
 	}
-	if len(r.Config.Clients) == 0 {
+	if r.isEmpty() {
 		delete(view.State.Installs, r.Root)
 		return
 	}

@@ -27,6 +27,9 @@ func (r Removal) IsReset() bool { return len(r.Clients) == 0 }
 // Uninstall declares the goals of ssg uninstall.
 func Uninstall(m site.Machine, request Removal) reconcile.Declare {
 	return func(view *reconcile.View) ([]reconcile.Goal, error) {
+		if m.System {
+			return uninstallSystem(m, view, request)
+		}
 		names, err := resolveClients(request.Clients)
 		if err != nil {
 			return nil, err
@@ -46,6 +49,9 @@ func Uninstall(m site.Machine, request Removal) reconcile.Declare {
 			return Goals(slices.DeleteFunc(parts, func(p site.Part) bool {
 				return !p.Unwanted && p.Role != site.Declaration && !slices.Contains(vacated, slotOf(view, p))
 			})), nil
+		}
+		if system := m.SystemSite(); stat.Exists(system.ConfigFile()) {
+			view.Notify(plan.Note, "the system level in "+system.Root+" stays; an administrator removes it with ssg uninstall --scope=system", "")
 		}
 		if len(others) > 0 {
 			view.Notify(plan.Note, "these projects still use ssg, so the audit log and what else they need stays: "+strings.Join(others, ", "), "")
@@ -72,12 +78,7 @@ func withdraw(m site.Machine, view *reconcile.View, request Removal, names []str
 			continue
 		}
 		r, err := readSite(m, view, root)
-		if fault, _ := errors.AsType[*config.Error](err); r.faulty && (fault == nil || !fault.Newer) { // A later ssg may have installed what this one cannot find.
-			view.Notify(plan.Warning, err.Error(), "")
-			r.Config.Portable = r.Config.Portable || slices.Contains(view.State.Installs[root], site.BinaryAddress)
-		} else {
-			failures.Add(err)
-		}
+		failures.Add(r.forgive(view, err))
 		if r.reset = request.IsReset(); r.reset {
 			r.drop(slices.Clone(r.Config.Clients)...)
 		} else if r.adoptInstalled(view); slices.ContainsFunc(names, r.Declares) {
@@ -88,4 +89,14 @@ func withdraw(m site.Machine, view *reconcile.View, request Removal, names []str
 		revisions = append(revisions, r)
 	}
 	return revisions, failures.Err()
+}
+
+// forgive turns the fault of a config into a warning, unless a later ssg may have installed what this one cannot find.
+func (r *revision) forgive(view *reconcile.View, err error) error {
+	if fault, _ := errors.AsType[*config.Error](err); !r.faulty || fault != nil && fault.Newer {
+		return err
+	}
+	view.Notify(plan.Warning, err.Error(), "")
+	r.Config.Portable = r.Config.Portable || slices.Contains(view.State.Installs[r.Root], site.BinaryAddress)
+	return nil
 }

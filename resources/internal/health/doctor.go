@@ -18,6 +18,9 @@ type Report struct {
 	Project string        `json:"project"`
 	Healthy bool          `json:"healthy"`
 	Checks  []plan.Notice `json:"checks"`
+
+	Observing []engine.Level `json:"observing"`
+	System    *SystemLevel   `json:"system,omitempty"`
 }
 
 // Count tells how many checks ended at a level.
@@ -35,8 +38,11 @@ type AuditLog struct {
 // Doctor probes, and adds all else that can turn a guard off.
 func Doctor(ctx context.Context, m site.Machine, status Status, log AuditLog) Report {
 	writable := check("audit", "the log can be written", log.Check(), "Free some space, or make "+m.Dirs.AuditDir()+" writable.")
-	report := Report{Version: 1, Project: m.Project}
+	report := Report{Version: 1, Project: m.Project, Observing: status.Observing, System: status.System}
 	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable, probeUndo(ctx, m)}, status.Findings, lintWarnings(m), silentClients(status, log))
+	if level := status.System; level != nil {
+		report.Checks = append(report.Checks, plan.Notice{Level: plan.Note, Address: "system", Text: "the system level has " + level.String()})
+	}
 	if i := slices.Index(report.Checks, status.void); i >= 0 {
 		report.Checks[i].Level = plan.Failure
 	}

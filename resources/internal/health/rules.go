@@ -2,9 +2,11 @@ package health
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"ssg/engine"
+	"ssg/engine/rules"
 	"ssg/plan"
 	"ssg/resources/internal/site"
 )
@@ -13,16 +15,22 @@ const rulesAddress = "rules"
 
 // Policy is what trying the rules in force has shown.
 type Policy struct {
-	Rules   int
-	Notices []plan.Notice
+	Rules, SystemRules int
+	Observing          []engine.Level
+	Notices            []plan.Notice
 	// void is the notice, if any, that harmful calls pass. It is a warning, of which doctor makes a failure.
 	void plan.Notice
 }
 
 // TryPolicy tells of rules that would block every call, or that guard nothing.
 func TryPolicy(m site.Machine) Policy {
-	found := new(engine.Evaluator).Inspect(m.Dirs.Home, m.Project)
-	policy := Policy{Rules: found.Rules}
+	evaluator := new(engine.Evaluator)
+	found := evaluator.Inspect(m.Dirs.Home, m.Project)
+	policy := Policy{Rules: found.Rules, Observing: append([]engine.Level{}, found.Observing...)}
+	if found.System {
+		listing, _ := evaluator.List(m.Dirs.Home, m.Project) // Inspect has the same error.
+		policy.SystemRules = len(slices.DeleteFunc(listing.Rules, func(rule rules.Summary) bool { return rule.Level != string(engine.SystemLevel) }))
+	}
 	add := func(level plan.Level, text, fix string) plan.Notice {
 		policy.Notices = append(policy.Notices, plan.Notice{Level: level, Address: rulesAddress, Text: text, Fix: fix})
 		return policy.Notices[len(policy.Notices)-1]
@@ -49,7 +57,8 @@ func TryPolicy(m site.Machine) Policy {
 		add(plan.Note, `the built-in starter rules are off, because your config says "starter": false`, "")
 	}
 	for _, level := range found.Observing {
-		add(plan.Warning, fmt.Sprintf("the %s level only observes, so its rules stop nothing", level), `Remove "observe" from its config.json to enforce them.`)
+		add(plan.Warning, fmt.Sprintf("observing: the rules of the %s level stop nothing, and ssg audit shows what they would have done", level),
+			`To enforce them, run ssg init --observe=false for that level, or remove "observe" from its config.json.`)
 	}
 	return policy
 }

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/go-multierror"
 
+	"ssg/engine"
 	"ssg/internal/client"
 	"ssg/internal/config"
 	"ssg/native"
@@ -33,11 +35,23 @@ type Status struct {
 	Rules           int
 	Clients, Layers []Component
 	Findings        []plan.Notice
+	Observing       []engine.Level
+	System          *SystemLevel // Nil where there is none.
 
 	project string
 	hooks   []hookProbe
 	servers []site.Part
 	void    plan.Notice
+}
+
+// SystemLevel is what an administrator has set for everyone.
+type SystemLevel struct {
+	Dir   string `json:"dir"`
+	Rules int    `json:"rules"`
+}
+
+func (l SystemLevel) String() string {
+	return fmt.Sprintf("%d of the rules, in %s, set by an administrator for every user", l.Rules, l.Dir)
 }
 
 // Component is the state of one client in one scope, or of one layer.
@@ -50,34 +64,52 @@ type Component struct {
 
 // StatusOf plans what is declared, and reads the guard's health from that plan.
 func StatusOf(m site.Machine) Status {
-	status := Status{project: m.Project, Findings: []plan.Notice{}}
+	policy := TryPolicy(m)
+	status := Status{project: m.Project, Findings: []plan.Notice{}, Rules: policy.Rules, Observing: policy.Observing, void: policy.void}
+	sound := status.addDeclared(m, declare.AsDeclared, policy)
+	if system := m.SystemSite(); stat.Exists(system.Root) {
+		status.System = &SystemLevel{system.Root, policy.SystemRules}
+		sound = status.addDeclared(system.Machine, declare.SystemAsDeclared, policy) && sound
+	}
+	status.Findings = append(status.Findings, policy.Notices...)
+	if len(status.Clients) == 0 && sound {
+		status.Findings = append(status.Findings, plan.Notice{Level: plan.Failure, Text: "ssg is installed for no client here, so nothing is guarded", Fix: "Run ssg init."})
+	}
+	return status
+}
+
+// addDeclared adds what the plan of one reconciler shows, and reports whether all of it could be made.
+func (s *Status) addDeclared(m site.Machine, asDeclared func(site.Machine, *reconcile.View) ([]site.Site, []site.Part, error), policy Policy) bool {
 	var sites []site.Site
 	var parts []site.Part
 	var files *reconcile.View
 	planned, err := m.Reconciler().Plan(func(view *reconcile.View) (_ []reconcile.Goal, err error) {
-		sites, parts, err = declare.AsDeclared(m, view)
-		files, status.hooks = view, hookProbes(view, sites)
+		sites, parts, err = asDeclared(m, view)
+		files, s.hooks = view, append(s.hooks, hookProbes(view, sites)...)
 		return declare.Goals(parts), err
 	})
-	status.addPlanErrors(err)
+	first := len(s.Findings)
+	s.addPlanErrors(err)
 	for _, change := range planned.Pending() {
 		i := slices.IndexFunc(parts, func(p site.Part) bool { return p.Address() == change.Address })
-		status.Findings = append(status.Findings, driftFinding(planned, change, parts[i].Role))
+		s.Findings = append(s.Findings, driftFinding(planned, change, parts[i].Role))
 	}
-	policy := TryPolicy(m)
-	status.Rules, status.void, status.Findings = policy.Rules, policy.void, append(append(status.Findings, planned.Notices...), policy.Notices...)
+	s.Findings = append(s.Findings, planned.Notices...)
 
-	faults := faultsByAddress(parts, planned, status.Findings)
-	status.addLayers(m, parts, faults)
+	faults := faultsByAddress(parts, planned, slices.Concat(s.Findings[first:], policy.Notices))
 	for _, at := range sites {
-		status.addClients(files, at, faults)
+		s.addClients(files, at, faults)
 	}
-	status.addOverlaps(sites)
-	status.servers = slices.DeleteFunc(parts, func(p site.Part) bool { return p.Role != site.Server || p.Unwanted || faults[p.Address()] != "" })
-	if len(status.Clients) == 0 && err == nil {
-		status.Findings = append(status.Findings, plan.Notice{Level: plan.Failure, Text: "ssg is installed for no client here, so nothing is guarded", Fix: "Run ssg init."})
+	if m.System {
+		for i := range s.Findings[first:] {
+			s.Findings[first+i].Fix = strings.Replace(s.Findings[first+i].Fix, "ssg init", "sudo ssg init --scope=system", 1)
+		}
+		return err == nil
 	}
-	return status
+	s.addLayers(m, parts, faults)
+	s.addOverlaps(sites)
+	s.servers = slices.DeleteFunc(parts, func(p site.Part) bool { return p.Role != site.Server || p.Unwanted || faults[p.Address()] != "" })
+	return err == nil
 }
 
 func (s *Status) addPlanErrors(err error) {
@@ -144,6 +176,9 @@ func (s *Status) addLayers(m site.Machine, parts []site.Part, faults map[string]
 func (s *Status) addClients(view *reconcile.View, at site.Site, faults map[string]string) {
 	for _, c := range at.Clients() {
 		component := Component{Name: c.Name, Scope: at.ScopeOf(c), State: Installed, Detail: at.Caveat(view, c)}
+		if len(s.Observing) > 0 {
+			component.Detail = cmp.Or(strings.ReplaceAll(component.Detail, "guarded", "observing"), "observing")
+		}
 		vital := slices.DeleteFunc(at.Parts(c), func(p site.Part) bool { return p.Unwanted || p.Role == site.Server })
 		if len(vital) == 0 {
 			vital = at.LayerParts(c.Layers)

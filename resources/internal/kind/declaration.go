@@ -2,6 +2,7 @@ package kind
 
 import (
 	"reflect"
+	"slices"
 
 	"ssg/internal/config"
 	"ssg/plan"
@@ -36,7 +37,22 @@ func declaredKeys(c config.Config) jsonedit.Object {
 		"mcp", ifSet(c.MCP != nil && !*c.MCP, false),
 		"mcp_tools", ifSet(len(c.MCPTools) > 0, c.MCPTools),
 		"turn_gate", ifSet(c.TurnGate, true),
+		"observe", ifSet(c.Observe, true),
+		"packs", ifSet(len(c.Packs) > 0, packFields(c.Packs)),
 	)
+}
+
+func packFields(packs []config.Pack) (list []jsonedit.Object) {
+	for _, p := range packs {
+		fields := Fields("name", p.Name, "source", p.Source, "ref", p.Ref, "path", p.Path, "commit", p.Commit, "digest", p.Digest, "files", p.Files)
+		list = append(list, slices.DeleteFunc(fields, func(field jsonedit.Field) bool { return field.Value == "" || field.Value == 0 }))
+	}
+	return list
+}
+
+// DeclaresNothing reports whether a config has none of the keys that ssg saves.
+func DeclaresNothing(c config.Config) bool {
+	return !slices.ContainsFunc(declaredKeys(c), func(key jsonedit.Field) bool { return key.Value != nil })
 }
 
 func (d Declaration) Plan(view *reconcile.View, present bool) (plan.Change, error) {
@@ -53,6 +69,11 @@ func (d Declaration) Plan(view *reconcile.View, present bool) (plan.Change, erro
 	record := view.Record(d.Path)
 	if d.Handwritten && record.Written == "" || record.Replaced != nil && record.Written != reconcile.Digest(before) {
 		record.Replaced = before
+	}
+	// What the reset gives back must not pin packs whose files have been replaced since.
+	if old, _ := config.Parse(record.Replaced); len(old.Packs) > 0 && !slices.Equal(d.Before.Packs, d.After.Packs) {
+		packs := Declaration{Before: config.Config{Packs: old.Packs}, After: config.Config{Packs: d.After.Packs}}
+		record.Replaced, _ = packs.edit(record.Replaced, true, &plan.Change{}) // Without it, the reset edits the file as it is then.
 	}
 	after := record.Replaced
 	if present || !d.Reset || after == nil {

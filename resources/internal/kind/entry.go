@@ -88,14 +88,19 @@ func (e TableEntry) Plan(view *reconcile.View, present bool) (plan.Change, error
 	if err != nil {
 		return change, inFile(e.Path, err)
 	}
+	return change, e.saveTOML(view, e.address, present, before, after, record, &change)
+}
+
+// saveTOML is save for a file that goes once it is empty, if ssg made it.
+func (f Shared) saveTOML(view *reconcile.View, address string, present bool, before, after []byte, record reconcile.Record, change *plan.Change) error {
 	const wholeFile = "file"
 	if before == nil {
-		record.Added = []string{wholeFile}
+		record.Added = append(record.Added, wholeFile)
 	}
 	if after = append([]byte{}, after...); len(after) == 0 && slices.Contains(record.Added, wholeFile) {
 		after = nil
 	}
-	return change, e.save(view, e.address, present, before, after, record, &change)
+	return f.save(view, address, present, before, after, record, change)
 }
 
 func (e TableEntry) describe(fields jsonedit.Object) string {

@@ -14,10 +14,10 @@ const (
 	stampWidth = 16
 )
 
-// stamp puts a file's own hash behind its marker. With that, any machine can tell the user's edit from an
+// Stamp puts a file's own hash behind its marker. With that, any machine can tell the user's edit from an
 // older version, even without state.
-func stamp(text []byte) []byte {
-	return bytes.Replace(text, []byte(Marker), []byte(stampOpen+reconcile.Digest(plainText(text))[:stampWidth]+"]"), 1)
+func Stamp(text []byte) []byte {
+	return bytes.Replace(text, []byte(Marker), []byte(stampOpen+reconcile.Digest(PlainText(text))[:stampWidth]+"]"), 1)
 }
 
 // isPristine reports whether a file is as some version of ssg stamped it.
@@ -26,10 +26,10 @@ func isPristine(text []byte) bool {
 	if !found || len(rest) <= stampWidth {
 		return false
 	}
-	return bytes.Equal(stamp(bytes.Join([][]byte{head, rest[stampWidth+1:]}, []byte(Marker))), text)
+	return bytes.Equal(Stamp(bytes.Join([][]byte{head, rest[stampWidth+1:]}, []byte(Marker))), text)
 }
 
-// plainText undoes what git and editors do to a file unasked: a byte order mark and CRLF.
-func plainText(text []byte) []byte {
+// PlainText undoes what git and editors do to a file unasked: a byte order mark and CRLF.
+func PlainText(text []byte) []byte {
 	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 }

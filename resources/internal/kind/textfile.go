@@ -27,7 +27,9 @@ type TextFile struct {
 	Text func(view *reconcile.View) ([]byte, error)
 	// Editable means that the user is meant to edit the file, and that it is theirs from then on.
 	Editable bool
-	DataDir  string
+	// Accepts, if set, picks out the unedited texts that will do in place of Text's.
+	Accepts func(current []byte) bool
+	DataDir string
 }
 
 func (f TextFile) Plan(view *reconcile.View, present bool) (plan.Change, error) {
@@ -49,7 +51,7 @@ func (f TextFile) Plan(view *reconcile.View, present bool) (plan.Change, error) 
 	if err != nil {
 		return change, err
 	}
-	wanted, record := stamp(text), view.Record(f.Path)
+	wanted, record := Stamp(text), view.Record(f.Path)
 	switch {
 	case current == nil:
 	case bytes.Equal(current.Data, wanted), f.AnyLineEnds && bytes.Equal(current.Data, bytes.ReplaceAll(wanted, []byte("\n"), []byte("\r\n"))):
@@ -59,7 +61,9 @@ func (f TextFile) Plan(view *reconcile.View, present bool) (plan.Change, error) 
 			view.Notify(plan.Note, f.Path+" is your own, so ssg's starter rules are not installed", "For both, rename your file and run ssg init again.")
 		}
 		return change, nil
-	case !f.Executable && bytes.Equal(plainText(current.Data), plainText(wanted)):
+	case !f.Executable && bytes.Equal(PlainText(current.Data), PlainText(wanted)):
+		return change, nil
+	case f.Accepts != nil && isPristine(current.Data) && f.Accepts(PlainText(current.Data)):
 		return change, nil
 	case isPristine(current.Data):
 		change.Reason = Outdated

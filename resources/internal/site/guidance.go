@@ -32,24 +32,51 @@ type policy struct {
 
 // guidance writes texts for the model from a site's rules, which it reads once.
 type guidance struct {
-	site   Site
-	once   sync.Once
-	policy policy
-	err    error
+	site Site
+	once sync.Once
+	// policy follows the rules setting, and written does not.
+	policy, written policy
+	err             error
 }
 
 func (g *guidance) part(address, path string, render func(policy) []byte) Part {
-	file := g.site.textFile(kind.Named(address, g.site.ownAddress("starter")), path, "")
+	file := g.site.textFile(kind.Named(address, append(g.site.packAddresses(), g.site.ownAddress("starter"))...), path, "")
 	file.Text = func(view *reconcile.View) ([]byte, error) {
-		g.once.Do(func() { g.policy, g.err = readPolicy(view, g.site) })
-		return render(g.policy), g.err
+		g.once.Do(func() {
+			if g.policy, g.err = readPolicy(view, g.site, g.site.Config.Rules); len(g.site.Config.Rules) == 0 {
+				g.written = g.policy
+			} else {
+				g.written, _ = readPolicy(view, g.site, nil) // It has the same faults.
+			}
+		})
+		text := render(g.policy)
+		if written := render(g.written); !bytes.Equal(text, written) {
+			text = append(text, settingNote(written)...)
+		}
+		return text, g.err
+	}
+	if g.site.DriftOnly { // A change of the rules setting is no drift, although init follows it.
+		file.Accepts = func(current []byte) bool {
+			written := render(g.written)
+			return bytes.Equal(current, kind.Stamp(written)) || bytes.HasSuffix(current, settingNote(written))
+		}
 	}
 	return Part{Resource: file, Role: Guidance}
 }
 
-func readPolicy(view *reconcile.View, s Site) (policy, error) {
+// settingNote ends a text that the rules setting has changed, and tells what it was made from.
+func settingNote(written []byte) []byte {
+	return fmt.Appendf(nil, "\n<!-- Changed from %.16s by the rules setting. -->\n", reconcile.Digest(written))
+}
+
+func readPolicy(view *reconcile.View, s Site, settings map[string]string) (policy, error) {
 	var p policy
-	files, err := parseEach(view, locate.RulesDir(s.Root), ".rules", rules.Parse)
+	ruleDirs, catalogDirs := []string{locate.RulesDir(s.Root)}, []string{locate.CatalogDir(s.Root)}
+	for _, declared := range s.Config.Packs {
+		dir := s.PackCopy(declared).Dir
+		ruleDirs, catalogDirs = append(ruleDirs, dir), append(catalogDirs, filepath.Join(dir, locate.CatalogDirName))
+	}
+	files, err := parseEach(view, ruleDirs, ".rules", rules.Parse)
 	if err != nil {
 		return p, err
 	}
@@ -62,7 +89,7 @@ func readPolicy(view *reconcile.View, s Site) (policy, error) {
 			about = cmp.Or(rule.Condition(), "always")
 		}
 		line := bullet("`%s` (%s): %s", rule.ID, rule.Target, about)
-		switch setting := s.Config.Rules[rule.ID]; {
+		switch setting := settings[rule.ID]; {
 		case !rule.Enabled:
 		case setting == config.RuleDeny || setting == "" && (rule.Verdict == rules.Block || rule.Verdict == rules.Force):
 			p.denied = append(p.denied, line)
@@ -70,7 +97,7 @@ func readPolicy(view *reconcile.View, s Site) (policy, error) {
 			p.asked = append(p.asked, line)
 		}
 	}
-	catalogs, err := parseEach(view, locate.CatalogDir(s.Root), ".json", catalog.Parse)
+	catalogs, err := parseEach(view, catalogDirs, ".json", catalog.Parse)
 	for _, service := range catalogs {
 		for _, operation := range service.Gated() {
 			p.gated = append(p.gated, bullet("`%s` (%s): %s", operation.Tool, service.Service, operation.Requirement()))
@@ -168,20 +195,25 @@ to the same effect.
 	return out.Bytes()
 }
 
-// parseEach parses the files of a directory as they will be after the plan. Broken ones are left out:
+// parseEach parses the files of directories as they will be after the plan. Broken ones are left out:
 // init and doctor report them on their own.
-func parseEach[T any](view *reconcile.View, dir, suffix string, parse func(file string, data []byte) (T, error)) ([]T, error) {
-	names, err := view.List(dir)
+func parseEach[T any](view *reconcile.View, dirs []string, suffix string, parse func(file string, data []byte) (T, error)) ([]T, error) {
 	var all []T
-	for _, name := range names {
-		if !strings.HasSuffix(name, suffix) || strings.HasPrefix(name, ".") {
-			continue
+	for _, dir := range dirs {
+		names, err := view.List(dir)
+		if err != nil {
+			return nil, err
 		}
-		if file, _ := view.Read(filepath.Join(dir, name)); file != nil {
-			if parsed, err := parse(name, file.Data); err == nil {
-				all = append(all, parsed)
+		for _, name := range names {
+			if !strings.HasSuffix(name, suffix) || strings.HasPrefix(name, ".") {
+				continue
+			}
+			if file, _ := view.Read(filepath.Join(dir, name)); file != nil {
+				if parsed, err := parse(name, file.Data); err == nil {
+					all = append(all, parsed)
+				}
 			}
 		}
 	}
-	return all, err
+	return all, nil
 }

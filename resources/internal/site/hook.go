@@ -47,6 +47,7 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 		if files.Script != "" {
 			s.checkFindable(doc.View)
 		}
+		s.inspectManaged(doc.View, c)
 		s.inspectSwitches(c, doc)
 	}
 	return entry
@@ -75,10 +76,14 @@ func (s Site) switchFiles(c client.Client) []string {
 
 func (s Site) inspectSwitches(c client.Client, edited *kind.Document) {
 	paths := s.switchFiles(c)
-	if !slices.Contains(paths, edited.Path) {
+	if !s.System && !slices.Contains(paths, edited.Path) {
 		paths = append(paths, edited.Path)
 	}
 	for _, setting := range c.Hook.Switches {
+		// A user's switch does not reach the system's hook, or override the administrator's. Their lists are merged.
+		if _, isBool := setting.Off.(bool); isBool && (s.System || s.isPinned(edited.View, c, setting)) {
+			continue
+		}
 		for _, path := range paths {
 			doc := edited
 			if path != edited.Path {
@@ -99,7 +104,7 @@ func (s Site) inspectSwitches(c client.Client, edited *kind.Document) {
 
 // Caveat is what status adds where an intact install is not enough.
 func (s Site) Caveat(view *reconcile.View, c client.Client) string {
-	if c.Name == client.Codex {
+	if c.Name == client.Codex && !s.System {
 		if hook := s.hookEntry(c); !s.readCodexTrust(c, hook, kind.Peek(view, hook.Path)).isComplete() {
 			return "not guarded until you trust it in Codex"
 		}

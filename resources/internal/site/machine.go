@@ -16,6 +16,7 @@ type Machine struct {
 	Dirs    locate.Dirs
 	Project string // Empty outside a project.
 	Binary  string // The running ssg.
+	System  bool   // The run is about the system level.
 
 	LookPath  func(program string) (string, error)
 	ShortPath func(path string) string // The 8.3 name on Windows.
@@ -23,6 +24,9 @@ type Machine struct {
 
 // Reconciler works on this machine's disk.
 func (m Machine) Reconciler() reconcile.Reconciler {
+	if dir := locate.SystemDir(); m.System {
+		return reconcile.Reconciler{Home: filepath.Dir(dir), DataDir: dir, Disk: reconcile.RealDisk{}, Public: true}
+	}
 	return reconcile.Reconciler{Home: m.Dirs.Home, DataDir: m.Dirs.Data(), Project: m.Project, Disk: reconcile.RealDisk{}}
 }
 

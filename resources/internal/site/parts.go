@@ -7,6 +7,7 @@ import (
 
 	"ssg/engine/starter"
 	"ssg/internal/client"
+	"ssg/internal/config"
 	"ssg/internal/locate"
 	"ssg/native"
 	"ssg/native/plugins"
@@ -44,6 +45,7 @@ const (
 	Declaration             // The site's config.
 	Binary                  // The portable copy.
 	LayerFile
+	Pack // The copy of a rule pack.
 )
 
 // UnwantedIf marks parts as unwanted, and returns them.
@@ -58,6 +60,8 @@ func UnwantedIf(condition bool, parts ...Part) []Part {
 func (s Site) Parts(c client.Client) []Part {
 	var parts []Part
 	switch files := s.files(c); {
+	case s.System:
+		return s.managedParts(c)
 	case c.Name == client.Antigravity:
 		return s.antigravityParts(c)
 	case files.Script != "":
@@ -126,21 +130,47 @@ func (s Site) server(c client.Client, address, path string) Part {
 	return part
 }
 
+// StarterName is the starter's file. ssg upgrades it only while it is unedited.
+const StarterName = "security.rules"
+
+// StarterText is what that file holds, before it is stamped.
+func StarterText() string {
+	return "# " + kind.Marker + " Once you edit this file it is yours: ssg neither upgrades nor removes it.\n" + starter.Rules
+}
+
 // StarterPath is where the site's copy of the starter rules lies.
-func (s Site) StarterPath() string { return filepath.Join(locate.RulesDir(s.Root), "security.rules") }
+func (s Site) StarterPath() string { return filepath.Join(locate.RulesDir(s.Root), StarterName) }
 
 // StarterPart is the site's copy of the starter rules.
 func (s Site) StarterPart() Part {
-	const header = "# " + kind.Marker + " Once you edit this file it is yours: ssg neither upgrades nor removes it.\n"
-	file := s.textFile(kind.Named(s.ownAddress("starter")), s.StarterPath(), header+starter.Rules)
+	file := s.textFile(kind.Named(s.ownAddress("starter")), s.StarterPath(), StarterText())
 	file.Editable = true
-	return Part{Resource: file, Role: Starter}
+	return Part{Resource: s.committedRules(file), Role: Starter}
 }
 
 // DeclarationPart places a declaration in the site's config.
 func (s Site) DeclarationPart(keys kind.Declaration) Part {
-	keys.ID, keys.Shared = kind.Named(s.ownAddress("config")), s.shared(locate.ConfigFile(s.Root), false)
-	return Part{Resource: keys, Role: Declaration}
+	keys.ID, keys.Shared = kind.Named(s.ownAddress("config"), s.packAddresses()...), s.shared(s.ConfigFile(), false)
+	return Part{Resource: s.committedConfig(keys), Role: Declaration}
+}
+
+// PackCopy places a pack in the site.
+func (s Site) PackCopy(declared config.Pack) kind.Pack {
+	copied := kind.Pack{
+		ID: kind.Named(s.Address("pack." + declared.Name)), Dir: filepath.Join(s.PacksDir(), declared.Name),
+		Declared: declared, Config: s.ConfigFile(), DataDir: s.Dirs.Data(),
+	}
+	if s.System {
+		copied.DataDir = s.Root
+	}
+	return copied
+}
+
+func (s Site) packAddresses() (addresses []string) {
+	for _, declared := range s.Config.Packs {
+		addresses = append(addresses, s.PackCopy(declared).Address())
+	}
+	return addresses
 }
 
 // BinaryPart is the portable copy.

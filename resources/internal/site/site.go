@@ -9,11 +9,13 @@ import (
 
 	"ssg/internal/client"
 	"ssg/internal/config"
+	"ssg/internal/locate"
 	"ssg/reconcile"
 	"ssg/resources/internal/kind"
 )
 
-// Site is one declaration and the place that it governs: a project, or the home directory for the user's scopes.
+// Site is one declaration and the place that it governs: a project, the home directory for the user's scopes, or the
+// system's directory.
 type Site struct {
 	Machine
 	Root   string
@@ -24,10 +26,26 @@ type Site struct {
 	SharedBinary string
 	// MustCompile makes a C layer that cannot be built an error, not a warning.
 	MustCompile bool
+	// DriftOnly leaves out the changes that are no drift.
+	DriftOnly bool
 }
 
-// IsProject tells a project from the home.
-func (s Site) IsProject() bool { return s.Root != s.Dirs.Home }
+// IsProject tells a project from the home and the system.
+func (s Site) IsProject() bool { return !s.System && s.Root != s.Dirs.Home }
+
+// ownFile is a file or directory beside the site's config.
+func (s Site) ownFile(name string) string {
+	if s.System {
+		return filepath.Join(s.Root, name)
+	}
+	return filepath.Join(s.Root, locate.DataDirName, name)
+}
+
+// ConfigFile holds the site's declaration.
+func (s Site) ConfigFile() string { return s.ownFile(locate.ConfigFileName) }
+
+// PacksDir holds the copies of its packs.
+func (s Site) PacksDir() string { return s.ownFile(locate.PacksDirName) }
 
 // Declares reports whether the site's config names a client.
 func (s Site) Declares(name string) bool { return slices.Contains(s.Config.Clients, name) }
@@ -40,15 +58,23 @@ func (s Site) Clients() []client.Client {
 // WantsMCP reports whether clients get the MCP server.
 func (s Site) WantsMCP() bool { return s.Config.MCP == nil || *s.Config.MCP }
 
-// ScopeOf names the scope in which a client lives here.
-func (s Site) ScopeOf(c client.Client) config.Scope {
+// Scope names the site's scope.
+func (s Site) Scope() config.Scope {
 	switch {
+	case s.System:
+		return config.ScopeSystem
 	case s.IsProject():
 		return config.ScopeProject
-	case s.Config.Scope == config.ScopePlugin && c.Name == client.Antigravity:
-		return config.ScopePlugin
 	}
 	return config.ScopeUser
+}
+
+// ScopeOf names the scope in which a client lives here.
+func (s Site) ScopeOf(c client.Client) config.Scope {
+	if s.Scope() == config.ScopeUser && s.Config.Scope == config.ScopePlugin && c.Name == client.Antigravity {
+		return config.ScopePlugin
+	}
+	return s.Scope()
 }
 
 // Address names a resource of this site. The project's are the plain ones.
@@ -56,7 +82,7 @@ func (s Site) Address(name string) string {
 	if s.IsProject() {
 		return name
 	}
-	return "user." + name
+	return string(s.Scope()) + "." + name
 }
 
 // ownAddress names a resource that belongs to the site itself and to no client.
@@ -73,7 +99,10 @@ func (s Site) entryID(address string, needs ...string) kind.ID {
 }
 
 func (s Site) files(c client.Client) client.Files {
-	if s.IsProject() {
+	switch {
+	case s.System:
+		return client.Files{Hook: filepath.Join(c.Managed.Dir(s.OS), c.Managed.Hook)}
+	case s.IsProject():
 		return c.Project
 	}
 	return c.User
@@ -84,6 +113,8 @@ func (s Site) path(c client.Client, name string) string {
 	switch {
 	case strings.HasPrefix(name, "~/"):
 		return s.Dirs.UserFile(c, name)
+	case s.System && name == s.files(c).Hook:
+		return name
 	case s.IsProject():
 		return filepath.Join(s.Root, name)
 	}
@@ -92,7 +123,7 @@ func (s Site) path(c client.Client, name string) string {
 
 // shared describes a config of the site. A new one in the home is private: users add API keys to it.
 func (s Site) shared(path string, strict bool) kind.Shared {
-	if s.IsProject() {
+	if s.Scope() != config.ScopeUser {
 		return kind.Shared{Path: path, Mode: 0o644, Strict: strict}
 	}
 	return kind.Shared{Path: path, Mode: 0o600, Strict: strict}

@@ -1,0 +1,264 @@
+package declare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ssg/internal/config"
+	"ssg/plan"
+	"ssg/reconcile"
+	"ssg/resources/internal/kind"
+	"ssg/resources/internal/pack"
+	"ssg/resources/internal/site"
+	"ssg/resources/internal/stat"
+)
+
+// PackRequest is what ssg pack was asked for.
+type PackRequest struct {
+	Name, Source, Ref, Path string
+	Scope                   config.Scope
+	Dir                     string // Where the command was started, from which a relative source counts.
+}
+
+// sources reads each source once, however often a run plans.
+type sources struct {
+	ctx  context.Context
+	read map[config.Pack]reviewed
+}
+
+type reviewed struct {
+	pack.Content
+	warnings []string
+}
+
+func newSources(ctx context.Context) sources { return sources{ctx, map[config.Pack]reviewed{}} }
+
+func (s sources) get(declared config.Pack, base string) (found reviewed, err error) {
+	if found, known := s.read[declared]; known {
+		return found, nil
+	}
+	if found.Content, err = pack.Read(s.ctx, declared, base); err != nil {
+		return found, err
+	}
+	if declared.Digest != "" && found.Files.Digest() != declared.Digest {
+		return found, fmt.Errorf("%s no longer holds the files of the pack %s as they were pinned; ssg pack update %[2]s takes them as they are now", declared.Source, declared.Name)
+	}
+	if found.warnings, err = found.Lint(); err == nil {
+		s.read[declared] = found
+	}
+	return found, err
+}
+
+// packParts lists the copies of the packs that the site declares, and of those that it has had.
+func (r *revision) packParts(view *reconcile.View) (parts []site.Part) {
+	copyOf := func(declared config.Pack) kind.Pack {
+		copied := r.PackCopy(declared)
+		copied.Former = view.Record(copied.Dir).Written
+		if i := indexOfPack(r.before.Packs, declared.Name); i >= 0 {
+			copied.Former = r.before.Packs[i].Digest
+		}
+		files, atHand := r.fetched[declared.Name]
+		copied.AtHand, copied.Fetch = atHand, func() (pack.Files, error) {
+			if atHand {
+				return files, nil
+			}
+			found, err := r.sources.get(declared, r.Root)
+			return found.Files, err
+		}
+		return copied
+	}
+	for _, declared := range r.Config.Packs {
+		parts = append(parts, site.Part{Resource: copyOf(declared), Role: site.Pack, Unwanted: r.reset})
+	}
+	names, _ := view.List(r.PacksDir()) // The policy reports a directory that cannot be read.
+	for _, name := range names {
+		switch undeclared := copyOf(config.Pack{Name: name}); {
+		case indexOfPack(r.Config.Packs, name) >= 0 || r.faulty:
+		case undeclared.Former != "" || name == r.evicted:
+			parts = append(parts, site.Part{Resource: undeclared, Role: site.Pack, Unwanted: true})
+		case !r.reset:
+			if files, _ := kind.ReadPack(view, undeclared.Dir); len(files) > 0 {
+				view.Notify(plan.Warning, undeclared.Dir+" is no declared pack, yet its rules are in force", "ssg pack remove "+name+" takes it away.")
+			}
+		}
+	}
+	return parts
+}
+
+func indexOfPack(packs []config.Pack, name string) int {
+	return slices.IndexFunc(packs, func(declared config.Pack) bool { return strings.EqualFold(declared.Name, name) })
+}
+
+// pin reads a source as it is now, and declares the pack with what was found.
+func (r *revision) pin(view *reconcile.View, declared config.Pack) error {
+	declared.Commit, declared.Digest, declared.Files = "", "", 0
+	found, err := r.sources.get(declared, r.Root)
+	if err != nil {
+		return err
+	}
+	for _, warning := range found.warnings {
+		view.Notify(plan.Note, "lint of the pack "+declared.Name+": "+warning, "")
+	}
+	declared.Commit, declared.Digest, declared.Files = found.Commit, found.Files.Digest(), len(found.Files)
+	if i := indexOfPack(r.Config.Packs, declared.Name); i >= 0 {
+		r.Config.Packs[i] = declared
+	} else {
+		r.Config.Packs = append(r.Config.Packs, declared)
+	}
+	r.fetched[declared.Name] = found.Files
+	return nil
+}
+
+// AddPack declares the goals of ssg pack add.
+func AddPack(ctx context.Context, m site.Machine, request PackRequest) reconcile.Declare {
+	return revisePacks(ctx, m, request.Scope, nil, func(view *reconcile.View, r *revision) error {
+		declared := config.Pack{Source: request.Source, Ref: request.Ref, Path: filepath.ToSlash(request.Path)}
+		if err := pack.Check(declared); err != nil {
+			return err
+		}
+		if declared.Path = path.Clean(declared.Path); declared.Path == "." {
+			declared.Path = ""
+		}
+		whole := declared.Source
+		if !pack.IsURL(whole) && !filepath.IsAbs(whole) {
+			whole = filepath.Join(request.Dir, whole)
+			declared.Source = whole
+			// A teammate's clone lies elsewhere.
+			if relative, err := filepath.Rel(r.Root, whole); err == nil && r.IsProject() {
+				declared.Source = strings.Replace("./"+filepath.ToSlash(relative), "./../", "../", 1)
+			}
+		}
+		declared.Name = cmp.Or(request.Name, pack.DefaultName(whole))
+		if err := config.CheckPackName(declared.Name); err != nil {
+			return fmt.Errorf("%w. Choose a name with --name", err)
+		}
+		if i := indexOfPack(r.Config.Packs, declared.Name); i >= 0 {
+			if old := r.Config.Packs[i]; old.Name != declared.Name || old.Source != declared.Source || old.Path != declared.Path {
+				return fmt.Errorf("there is already a pack %s, from %s; choose another name with --name, or remove that one", old.Name, strings.TrimSpace(old.Source+" "+old.Path))
+			}
+		}
+		return r.pin(view, declared)
+	})
+}
+
+// UpdatePacks declares the goals of ssg pack update. Without a name it takes all packs of the scope.
+func UpdatePacks(ctx context.Context, m site.Machine, request PackRequest) reconcile.Declare {
+	isMeant := func(declared config.Pack) bool { return request.Name == "" || declared.Name == request.Name }
+	has := func(r *revision) bool { return slices.ContainsFunc(r.Config.Packs, isMeant) }
+	return revisePacks(ctx, m, request.Scope, has, func(view *reconcile.View, r *revision) error {
+		if request.Name != "" && !has(r) {
+			return noSuchPack(request.Name)
+		}
+		for _, declared := range r.Config.Packs {
+			if declared.Ref = cmp.Or(request.Ref, declared.Ref); isMeant(declared) {
+				if err := r.pin(view, declared); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// RemovePack declares the goals of ssg pack remove.
+func RemovePack(ctx context.Context, m site.Machine, request PackRequest) reconcile.Declare {
+	isMeant := func(declared config.Pack) bool { return declared.Name == request.Name }
+	has := func(r *revision) bool {
+		return slices.ContainsFunc(r.Config.Packs, isMeant) || config.CheckPackName(request.Name) == nil && stat.Exists(filepath.Join(r.PacksDir(), request.Name))
+	}
+	return revisePacks(ctx, m, request.Scope, has, func(_ *reconcile.View, r *revision) error {
+		if !has(r) {
+			return noSuchPack(request.Name)
+		}
+		r.Config.Packs, r.evicted = slices.DeleteFunc(r.Config.Packs, isMeant), request.Name
+		return nil
+	})
+}
+
+func noSuchPack(name string) error {
+	return fmt.Errorf("there is no pack %q in this scope; ssg pack list shows each pack with its scope", name)
+}
+
+// revisePacks plans the packs that an edit is about, and what tells of them. All other drift is left to init.
+func revisePacks(ctx context.Context, m site.Machine, scope config.Scope, has func(*revision) bool, edit func(*reconcile.View, *revision) error) reconcile.Declare {
+	read := newSources(ctx)
+	return func(view *reconcile.View) ([]reconcile.Goal, error) {
+		r, err := siteOfPacks(m, view, scope, has)
+		if err != nil {
+			return nil, err
+		}
+		r.sources, r.fetched = read, map[string]pack.Files{}
+		if err := edit(view, r); err != nil || len(r.fetched) == 0 && r.evicted == "" {
+			return nil, err
+		}
+		var parts []site.Part
+		if r.System {
+			parts = r.systemParts(view)
+		} else {
+			parts = r.parts(view)
+			r.register(view, append([]string{}, view.State.Installs[r.Root]...))
+		}
+		return Goals(slices.DeleteFunc(parts, func(p site.Part) bool {
+			if copied, isPack := p.Resource.(kind.Pack); isPack {
+				return !copied.AtHand && copied.Declared.Name != r.evicted
+			}
+			return p.Role != site.Declaration && (p.Role != site.Guidance || p.Unwanted || !stat.Exists(p.Resource.(kind.Located).File()))
+		})), nil
+	}
+}
+
+// siteOfPacks is that of the scope. With none named it is the project, unless only the user has the pack.
+func siteOfPacks(m site.Machine, view *reconcile.View, scope config.Scope, has func(*revision) bool) (*revision, error) {
+	switch {
+	case m.System:
+		return readDeclared(view, m.SystemSite())
+	case scope == config.ScopeUser, scope == "" && has != nil && m.Project == "":
+		return readSite(m, view, m.Dirs.Home)
+	case m.Project == "":
+		return nil, errors.New("the home directory and / are not projects; run ssg pack in a project, or use --scope=user for all of them")
+	}
+	project, err := readSite(m, view, m.Project)
+	if err == nil && scope == "" && has != nil && !has(project) {
+		if user, err := readSite(m, view, m.Dirs.Home); err == nil && has(user) {
+			return user, nil
+		}
+	}
+	return project, err
+}
+
+// PackStatus is a declared pack, and how its copy is.
+type PackStatus struct {
+	config.Pack
+	Scope config.Scope `json:"scope"`
+	State string       `json:"state"`
+	Rules int          `json:"rules"`
+}
+
+// Packs lists those of the system, the user and the project, from the files alone.
+func Packs(m site.Machine) ([]PackStatus, error) {
+	sites := []site.Site{m.SystemSite(), {Machine: m, Root: m.Dirs.Home}}
+	if m.Project != "" {
+		sites = append(sites, site.Site{Machine: m, Root: m.Project})
+	}
+	all := []PackStatus{}
+	_, err := m.Reconciler().Plan(func(view *reconcile.View) ([]reconcile.Goal, error) {
+		var failures reconcile.Failures
+		for _, s := range sites {
+			r, err := readDeclared(view, s)
+			failures.Add(err)
+			for _, declared := range r.Config.Packs {
+				files, err := kind.ReadPack(view, s.PackCopy(declared).Dir)
+				failures.Add(err)
+				all = append(all, PackStatus{declared, s.Scope(), kind.PackState(declared, files), len(files.Rules())})
+			}
+		}
+		return nil, failures.Err()
+	})
+	return all, err
+}
