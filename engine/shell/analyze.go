@@ -21,6 +21,9 @@ import (
 // MaxLength is the most bytes in a line.
 const MaxLength = 4 << 20
 
+// MaxScriptLength is the most bytes in a script on disk that is followed.
+const MaxScriptLength = state.MaxScriptBytes
+
 // The parser has no bound of its own, so its stack is measured after every so many bytes.
 const (
 	maxFrames       = 50_000

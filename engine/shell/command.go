@@ -56,7 +56,7 @@ func (a *walker) call(c *state.Command, call *syntax.CallExpr) string {
 		rest := c.Argv[strings.Count(strings.Trim(c.Heads[0], val.FieldBreak), val.FieldBreak):]
 		a.RunArgs(append(strings.Split(head, val.FieldBreak), val.After(rest, 1)...), c.Stdin)
 	}
-	for _, change := range temporary {
+	for _, change := range slices.Backward(temporary) {
 		a.Set(change.Name, change.Old...)
 	}
 	return out
@@ -78,7 +78,9 @@ func (a *walker) Run(c *state.Command) string {
 				return
 			}
 		}
-		programs.Follow(a.State, c)
+		if programs.Follow(a.State, c); a.Script != nil && c.Direct && val.Among(c.Argv[0], "exit return break continue") {
+			a.Left = c.Argv[0]
+		}
 	})
 	return c.Out
 }
@@ -87,7 +89,14 @@ func (a *walker) assign(assign *syntax.Assign) {
 	if assign.Name == nil || assign.Naked {
 		return
 	}
-	a.Regrow(a.Variable(assign.Name.Value), func() { a.setVariable(assign) })
+	name := assign.Name.Value
+	sure := !assign.Append && assign.Array == nil && assign.Index == nil && (assign.Value == nil || a.isSure(assign.Value.Parts, 0))
+	a.Regrow(a.Variable(name), func() { a.setVariable(assign) })
+	if values := a.Variable(name); sure && len(values) == 1 {
+		a.SetSure(name, values[0])
+	} else {
+		a.Unsure(name)
+	}
 }
 
 func (a *walker) setVariable(assign *syntax.Assign) {

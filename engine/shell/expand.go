@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -145,8 +146,13 @@ func (a *walker) part(part syntax.WordPart, context quoting, leading bool) []str
 		}
 		return strings.Split(part.Pattern.Value, "|")
 	case *syntax.ArithmExp:
+		if strings.Trim(strings.ReplaceAll(a.text(part.Pos(), part.End()), " ", ""), "$()") == "OPTIND-1" {
+			if n, err := strconv.Atoi(val.First(a.Variable("OPTIND"))); err == nil {
+				return []string{strconv.Itoa(n - 1)}
+			}
+		}
 		a.Nested(func() { a.substitutions(part.X) })
-		return []string{"1"}
+		return []string{a.SomeNumber()}
 	}
 	return []string{val.Unknown}
 }

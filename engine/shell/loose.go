@@ -195,7 +195,8 @@ func (r *looseReader) expansion() string {
 	if braced {
 		rest = rest[1:]
 	}
-	if sign == "$" && len(rest) > len("env:") && strings.EqualFold(rest[:len("env:")], "env:") {
+	inEnvironment := sign == "$" && len(rest) > len("env:") && strings.EqualFold(rest[:len("env:")], "env:")
+	if inEnvironment {
 		rest = rest[len("env:"):]
 	}
 	end := strings.IndexFunc(rest, func(char rune) bool { return char == '$' || !val.IsNameChar(char) })
@@ -211,7 +212,9 @@ func (r *looseReader) expansion() string {
 		rest = rest[min(1, len(rest)):]
 	}
 	if r.dialect == Windows {
-		name = strings.ToUpper(name)
+		if name = strings.ToUpper(name); name == "HOME" && sign == "$" && !inEnvironment {
+			name = profile
+		}
 		rest = strings.TrimPrefix(rest, ".FullName")
 	}
 	r.rest = rest
@@ -222,6 +225,8 @@ func (r *looseReader) expansion() string {
 	case sign == "$" && strings.HasPrefix(following, "in "):
 		r.rest = following[len("in "):]
 		return assignsTo + name + val.FieldBreak
+	case name == profile:
+		return r.Home()
 	case name == "NULL":
 		return "/dev/null"
 	case name == "FALSE":
@@ -233,6 +238,9 @@ func (r *looseReader) expansion() string {
 	}
 	return value
 }
+
+// profile names PowerShell's own $HOME, which is not $env:HOME.
+const profile = "$HOME"
 
 // assignsTo starts the word that stands for "$name =".
 const assignsTo = "$="
@@ -274,7 +282,9 @@ func (r *looseReader) command(c *state.Command) string {
 		c.Argv = c.Argv[1:]
 		value := ""
 		r.Nested(func() { value = r.command(c) })
-		r.Set(name, val.Lines(value)...)
+		if name != profile { // PowerShell's is read-only, and the line goes on after the error.
+			r.Set(name, val.Lines(value)...)
+		}
 		return ""
 	}
 	c.Name = state.ProgramName(c.Argv[0])

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,7 @@ func (a *walker) parameter(p *syntax.ParamExp) []string {
 	}
 	switch {
 	case p.Length:
-		return []string{"1"}
+		return []string{a.SomeNumber()}
 	case p.Exp != nil:
 		return a.operate(p, values)
 	case p.Repl != nil:
@@ -59,6 +60,11 @@ func (a *walker) lookUp(name string) []string {
 	}
 	if n, err := strconv.Atoi(name); err == nil && n >= 0 && n < len(a.Params) {
 		return a.Params[n : n+1]
+	} else if a.Script != nil && (err == nil || name == "#") && a.KnowsParams() {
+		if name == "#" {
+			return []string{strconv.Itoa(len(a.Params) - 1)}
+		}
+		return []string{""}
 	}
 	return a.Variable(name)
 }
@@ -74,10 +80,12 @@ func (a *walker) operate(p *syntax.ParamExp, values []string) []string {
 		if op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull {
 			a.Set(p.Param.Value, operand...)
 		}
-		if operand[0] == "" {
+		if operand[0] == "" && (values == nil || a.Script == nil) {
 			return []string{val.Unknown}
 		}
 		return operand
+	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		return val.Each(values, func(value string) string { return cmp.Or(value, val.Unknown) })
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		return operand
 	case syntax.RemSmallPrefix, syntax.RemLargePrefix, syntax.RemSmallSuffix, syntax.RemLargeSuffix:

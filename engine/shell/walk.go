@@ -23,6 +23,9 @@ const maxOperators = 3000
 func (a *walker) statements(list []*syntax.Stmt, stdin string) string {
 	var out strings.Builder
 	for _, statement := range list {
+		if a.Left != "" {
+			break
+		}
 		out.WriteString(a.statement(statement, stdin))
 	}
 	return out.String()
@@ -122,25 +125,29 @@ func (a *walker) compound(node syntax.Command, stdin string) (out string) {
 		return a.andOr(node, stdin)
 	case *syntax.IfClause:
 		choice := branches{walker: a, start: a.Dir, end: a.Dir}
-		for clause := node; clause != nil; clause = clause.Else {
-			choice.follow(clause.Cond, clause.Then, stdin)
+		for clause := node; clause != nil && !choice.done; clause = clause.Else {
+			holds, sure := a.outcome(clause.Cond...)
+			isElse := clause.Cond == nil && a.Script != nil
+			choice.follow(clause.Cond, clause.Then, stdin, holds || isElse, sure || isElse)
 		}
 		return choice.out.String()
 	case *syntax.CaseClause:
 		a.values(node.Word)
 		choice := branches{walker: a, start: a.Dir, end: a.Dir}
+		fallsThrough := false
 		for _, item := range node.Items {
 			for _, pattern := range item.Patterns {
 				a.values(pattern)
 			}
-			choice.follow(nil, item.Stmts, stdin)
+			holds, sure := a.picks(node, item)
+			choice.follow(nil, item.Stmts, stdin, holds, sure && !fallsThrough)
+			if fallsThrough = item.Op != syntax.Break && (holds || !sure || fallsThrough); choice.done && !fallsThrough {
+				break
+			}
 		}
 		return choice.out.String()
 	case *syntax.WhileClause:
-		a.Maybe(func() {
-			a.statements(node.Cond, stdin)
-			out = a.statements(node.Do, stdin)
-		})
+		return a.while(node, stdin)
 	case *syntax.ForClause:
 		return a.loop(node, stdin)
 	case *syntax.FuncDecl:
@@ -158,6 +165,10 @@ func (a *walker) compound(node syntax.Command, stdin string) (out string) {
 		return a.statement(node.Stmt, stdin)
 	case *syntax.CoprocClause:
 		a.statement(node.Stmt, val.Unknown)
+	case *syntax.ArithmCmd:
+		if _, sure := a.outcome(&syntax.Stmt{Cmd: node}); !sure {
+			a.substitutions(node)
+		}
 	default:
 		a.substitutions(node)
 	}
@@ -169,12 +180,19 @@ type branches struct {
 	*walker
 	start, end string
 	out        strings.Builder
+	open, done bool // An earlier arm may have been taken, or surely was.
 }
 
-func (b *branches) follow(condition, body []*syntax.Stmt, stdin string) {
+func (b *branches) follow(condition, body []*syntax.Stmt, stdin string, holds, sure bool) {
 	b.Dir = b.start
 	b.statements(condition, stdin)
-	b.Maybe(func() { b.out.WriteString(b.statements(body, stdin)) })
+	switch b.done = holds && sure; {
+	case b.done && !b.open:
+		b.out.WriteString(b.statements(body, stdin))
+	case b.done || !sure:
+		b.open = true
+		b.Maybe(func() { b.out.WriteString(b.statements(body, stdin)) })
+	}
 	if b.Dir != b.start && (b.end == b.start || val.Among(b.PlaceOf(b.end), paths.Project+" "+paths.Temp)) {
 		b.end = b.Dir
 	}
@@ -214,9 +232,20 @@ func (a *walker) andOr(node *syntax.BinaryCmd, stdin string) string {
 	head, links := chain(node)
 	var out strings.Builder
 	before := a.Dir
+	holds, sure := a.outcome(head)
 	out.WriteString(a.statement(head, stdin))
+	for ; sure && len(links) > 0 && a.Left == ""; links = links[1:] {
+		if holds == (links[0].Op == syntax.AndStmt) {
+			holds, sure = a.outcome(links[0].Y)
+			out.WriteString(a.statement(links[0].Y, stdin))
+		}
+	}
+	if a.Left != "" {
+		return out.String()
+	}
 	a.Maybe(func() {
 		for _, link := range links {
+			a.Left = ""
 			if link.Op == syntax.AndStmt {
 				before = a.Dir
 				out.WriteString(a.statement(link.Y, stdin))
@@ -239,47 +268,60 @@ func (a *walker) loop(node *syntax.ForClause, stdin string) string {
 	each, ok := node.Loop.(*syntax.WordIter)
 	if !ok {
 		a.substitutions(node.Loop)
+		defer a.endsLoop()
 		return a.statements(node.Do, stdin)
 	}
 	var items []string
+	sure := a.Script != nil
 	for _, item := range each.Items {
+		sure = sure && a.isSure(item.Parts, 0)
 		items = append(items, a.fields(item)...)
 	}
 	if !each.InPos.IsValid() {
 		items = val.After(a.Params, 1)
 	}
-	if len(items) == 0 {
+	sure = sure && !strings.ContainsAny(strings.Join(items, ""), val.Wildcards+val.Marks) && (len(items) > 0 || a.KnowsParams())
+	if len(items) == 0 && !sure {
 		items = []string{val.Unknown}
+	}
+	if !sure {
+		defer func() { a.Left = "" }() // There may be no round at all.
 	}
 	if a.repeats*len(items) > maxRepeats {
 		a.Set(each.Name.Value, items...)
+		defer a.endsLoop()
 		return a.statements(node.Do, stdin)
 	}
 	var out strings.Builder
-	dir := a.Dir
+	dir, repeats := a.Dir, a.repeats
 	a.repeats *= len(items)
 	for _, item := range items {
 		a.Dir = dir
-		a.Set(each.Name.Value, item)
-		out.WriteString(a.statements(node.Do, stdin))
+		if a.Set(each.Name.Value, item); sure {
+			a.SetSure(each.Name.Value, item)
+		}
+		if out.WriteString(a.statements(node.Do, stdin)); a.endsLoop() {
+			break
+		}
 	}
-	a.repeats /= len(items)
+	a.repeats = repeats
 	return out.String()
 }
 
-// declare records a function. An agent's shell may outlive the line, so a function counts even if nothing calls it.
+// declare records a function. An agent's shell may outlive the line, so one of the line counts even if nothing calls it.
 func (a *walker) declare(node *syntax.FuncDecl) {
-	source := a.source
-	declared := &state.Function{Body: func(stdin string) string {
+	source, script := a.source, a.Script
+	declared := &state.Function{Body: func(stdin string) (out string) {
 		defer func(outer string) { a.source = outer }(a.source)
 		a.source = source
-		return a.statement(node.Body, stdin)
+		a.Within(script, func() { out = a.statement(node.Body, stdin) })
+		return out
 	}}
 	if node.Name != nil {
 		a.Functions[node.Name.Value], a.Declared = declared, append(a.Declared, declared)
 	}
 	a.AtExit = append(a.AtExit, func() {
-		if !declared.Called {
+		if !declared.Called && script == nil {
 			a.CallFunction(declared, nil, val.Unknown)
 		}
 	})
@@ -296,7 +338,9 @@ func (a *walker) substitutions(root syntax.Node) {
 		case nil:
 			depth--
 		case *syntax.Word:
-			a.values(node)
+			if a.values(node); a.IsSure(node.Lit()) { // A sum may change it.
+				a.Unsure(node.Lit())
+			}
 			return false
 		default:
 			if depth >= maxOperators {

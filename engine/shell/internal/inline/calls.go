@@ -72,7 +72,7 @@ const everything = "all()"
 
 // called reports what a call does, and returns its value.
 func (s *scriptReader) called(c scriptCall) object {
-	if own := s.defined.byName[c.name]; own != nil && !c.isMethod {
+	if own := s.defined.byName[c.name]; own != nil && (!c.isMethod || s.isFile() && !c.isLibrary() && c.owner.texts == nil && !own.running) {
 		return s.callDefined(own, c.args)
 	}
 	if c.owner.texts != nil && val.Among(c.name, pathMethods) {
@@ -88,21 +88,28 @@ func (s *scriptReader) called(c scriptCall) object {
 	case val.Among(c.name, "connect Database DatabaseSync"):
 		s.onScratch = c.arg(0).texts != nil && IsScratchDatabase(s.State, c.arg(0).texts[0]) || c.owner.name == "duckdb" && len(c.args) == 0
 	case val.Among(c.name, "print puts") || c.name == "log" && c.owner.name == "console":
+		for _, arg := range c.args {
+			for _, name := range arg.secrets {
+				s.File(s.command, fact.Read, name)
+			}
+		}
 		s.print(val.First(c.arg(0).texts))
 	case c.isMethod && (val.Among(c.name, emptyingMethods) || c.name == "delete" && c.owner.name == everything):
 		if !s.onScratch {
 			s.Report(s.command, fact.DestroyData)
 		}
 	case c.name == "dotenv_values" && len(c.args) == 0:
-		s.files(fact.Read, textObject(".env"))
+		return object{secrets: s.read(textObject(".env"))}
 	case val.Among(c.name, "dotenv_values read_csv read_json read_table"), c.name == "input" && c.owner.name == "fileinput":
-		s.files(fact.Read, c.arg(0))
+		return object{secrets: s.read(c.arg(0))}
+	case c.owner.secrets != nil && val.Among(c.name, "read readlines toString decode strip rstrip trim splitlines"):
+		return c.owner
 	case c.name == "array_map":
 		return s.called(scriptCall{name: val.First(c.arg(0).texts), args: []object{c.arg(1)}})
 	case c.name == "sync" && c.owner.name == "rimraf":
 		s.files(fact.DeleteTree, c.arg(0))
 	case c.name == "read" && c.isMethod: // Of a parser for config files, say. A handle's takes a number.
-		s.files(fact.Read, c.arg(0))
+		s.read(c.arg(0))
 	case !c.isLibrary():
 	case val.Among(c.name, "open file_get_contents") && val.IsAddress(val.First(c.arg(0).texts)):
 		return textObject(val.Downloaded)
@@ -119,7 +126,9 @@ func (s *scriptReader) called(c scriptCall) object {
 		return s.open(c)
 	default:
 		for _, row := range fileFunctions {
-			if val.Among(c.name, row.names) {
+			if row.first == fact.Read && row.second == "" && val.Among(c.name, row.names) {
+				return object{name: "result", secrets: s.read(c.arg(0))}
+			} else if val.Among(c.name, row.names) {
 				s.fileFunction(c, row)
 			}
 		}
@@ -173,7 +182,7 @@ func (s *scriptReader) open(c scriptCall) object {
 	case strings.ContainsAny(mode, "wx+"), c.mentions("O_WRONLY O_RDWR O_TRUNC"):
 		s.files(fact.Overwrite, name)
 	default:
-		s.files(fact.Read, name)
+		return object{name: "handle", secrets: s.read(name)}
 	}
 	return object{name: "handle"}
 }
@@ -266,7 +275,7 @@ func (s *scriptReader) result(c scriptCall) object {
 		return object{texts: strings.Fields(val.First(subject.texts)), isList: true}
 	case name == "format":
 		return s.format(c.owner, "{}", slices.Concat(c.arg(0).all(), c.arg(1).all()))
-	case val.Among(name, "str list sorted glob iglob globSync abspath realpath resolve absolute normpath strip decode toString filter quote"):
+	case val.Among(name, "fileURLToPath str list sorted glob iglob globSync abspath realpath resolve absolute normpath strip decode toString filter quote"):
 		return object{texts: subject.texts, isList: subject.isList}
 	case val.First(c.owner.texts) == val.Downloaded:
 		return textObject(val.Downloaded)

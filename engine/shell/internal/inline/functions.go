@@ -15,6 +15,8 @@ type definition struct {
 	start    int
 	called   bool
 	running  bool
+	name     string
+	passed   bool // To another function, which may call it.
 }
 
 type definitions struct {
@@ -33,13 +35,14 @@ func (s *scriptReader) definition() bool {
 		indent = s.tokenAt(s.at - 2).indent
 	}
 	s.at = s.skipGroup(params)
-	defined := &definition{}
+	defined := &definition{name: name}
 	for at := params; at < s.at; at++ {
 		before := s.tokenAt(at - 1).text
 		if s.tokens[at].kind == nameToken && (at == params || val.Among(before, "( , * . \n")) {
 			defined.params, defined.variadic = append(defined.params, s.tokens[at].text), val.Among(before, "* .")
 		}
 	}
+	s.at = s.afterType(s.at)
 	s.take("=>")
 	defined.start, s.at = s.at, s.endOfBody(indent)
 	defined.tokens = s.tokens[:s.at]
@@ -56,14 +59,32 @@ func (s *scriptReader) definitionHead() (name string, params int, ok bool) {
 		return "", 0, false
 	case val.Among(head.text, "def function"):
 		return second.text, s.at + 2, second.kind == nameToken && s.tokenAt(s.at+2).text == "("
-	case s.language == Python || second.text != "=":
+	case s.language == JavaScript && s.isFile() && second.is("(") && !head.is("if for while switch catch with return await async"): // A method.
+		end := s.skipGroup(s.at + 1)
+		return head.text, s.at + 1, s.Spend(end-s.at) && s.tokenAt(s.afterType(end)).is("{") && s.tokenAt(s.at-1).is("\n { } ; , async static private public protected")
+	case s.language == Python || second.text != "=" && (!s.isFile() || !second.is(":")):
 		return "", 0, false
 	}
 	if params = s.at + 2; s.tokenAt(params).text == "async" {
 		params++
 	}
+	if s.isFile() && s.tokenAt(params).is("function") && s.tokenAt(params+1).is("(") {
+		return head.text, params + 1, true
+	}
 	end := s.skipGroup(params)
-	return head.text, params, s.Spend(end-params) && s.tokenAt(end).text == "=>"
+	return head.text, params, s.Spend(end-params) && s.tokenAt(s.afterType(end)).text == "=>"
+}
+
+// afterType skips the type of a TypeScript function's result.
+func (s *scriptReader) afterType(at int) int {
+	if s.language == JavaScript && s.tokenAt(at).is(":") {
+		for end := at + 1; end < at+16 && !s.tokenAt(end).is("\n ; ( )"); end++ {
+			if s.tokenAt(end).is("{ =>") {
+				return end
+			}
+		}
+	}
+	return at
 }
 
 // skipGroup returns the position after one token, or after all that it opens.
@@ -106,6 +127,9 @@ func (s *scriptReader) callDefined(f *definition, args []object) object {
 	for i, name := range f.params {
 		outer[i], s.bound[name] = s.bound[name], object{}
 	}
+	if val.First(f.params) == "self" {
+		args = append([]object{{}}, args...)
+	}
 	last := len(f.params) - 1
 	for i, arg := range args {
 		switch {
@@ -130,6 +154,12 @@ func (s *scriptReader) callDefined(f *definition, args []object) object {
 // readUncalled reads the functions that no call was seen to, such as methods and callbacks.
 func (s *scriptReader) readUncalled() {
 	for i := 0; i < len(s.defined.inOrder); i++ { // A body may define more.
-		s.callDefined(s.defined.inOrder[i], nil)
+		if f := s.defined.inOrder[i]; !s.isFile() {
+			s.callDefined(f, nil)
+		} else if !f.called && s.isWanted(f.name, f) {
+			if s.callDefined(f, nil); f.called {
+				i = -1 // It may have passed an earlier one on.
+			}
+		}
 	}
 }

@@ -29,12 +29,26 @@ type scriptReader struct {
 	brackets int
 	// onScratch says that the database last opened is in memory or temporary.
 	onScratch bool
+
+	reach    *reach // Nil unless the code is a file's.
+	start    int    // Of the function or the file being read.
+	passedAt int    // Where an arm starts that an earlier one rules out.
+	switches bool   // The last switch or match is on an argument.
 }
 
 func Follow(a *state.State, c *state.Command, code string, language Language) {
 	reader := scriptReader{
 		State: a, command: c, language: language, defined: &definitions{byName: map[string]*definition{}}, printed: new(strings.Builder),
 		bound: map[string]object{"__dirname": textObject("."), "__file__": textObject("./script")},
+	}
+	if a.Script != nil && (language == Python || language == JavaScript) {
+		reader.reach = &reach{fromArgs: map[string]bool{}}
+		if strings.HasPrefix(code, "#!") {
+			_, code, _ = strings.Cut(code, "\n")
+		}
+		if file := a.Key(val.First(a.Params)); file == a.Script.File {
+			reader.bound["__file__"], reader.bound["__filename"], reader.bound["__dirname"] = textObject(file), textObject(file), textObject(path.Dir(file))
+		}
 	}
 	reader.evaluate(code)
 	reader.readUncalled()
@@ -56,7 +70,7 @@ func (s *scriptReader) evaluate(code string) (value object) {
 func (s *scriptReader) readFrom(tokens []token, start int) (value, returned object) {
 	s.Nested(func() {
 		inner := *s
-		inner.tokens, inner.at, inner.returned = tokens, start, object{}
+		inner.tokens, inner.at, inner.start, inner.passedAt, inner.returned = tokens, start, start, -1, object{}
 		for inner.at < len(inner.tokens) && s.Err == nil {
 			value = inner.step()
 		}
@@ -68,6 +82,11 @@ func (s *scriptReader) readFrom(tokens []token, start int) (value, returned obje
 // step reads an expression, or skips a token that starts none.
 func (s *scriptReader) step() object {
 	start := s.at
+	if s.isFile() {
+		if s.noteArguments(); s.branch() {
+			return object{}
+		}
+	}
 	value := s.expression()
 	if s.at == start {
 		s.at++
@@ -86,8 +105,7 @@ func (s *scriptReader) tokenAt(at int) token {
 
 // take skips the next token if it is one of the given names or symbols.
 func (s *scriptReader) take(texts string) bool {
-	next := s.peek()
-	found := next.kind <= nameToken && val.Among(next.text, texts)
+	found := s.peek().is(texts)
 	if found {
 		s.at++
 	}
@@ -166,6 +184,9 @@ func (s *scriptReader) operand() object {
 		if value = known; !ok || value.name == "" && value.texts == nil {
 			value.name = next.text
 		}
+		if f := s.defined.byName[next.text]; f != nil && s.peek().is(", )") && (s.tokenAt(s.at-2).is("(") || s.tokenAt(s.at-3).is("target")) {
+			f.passed = true
+		}
 		value.keyword, value.isMember = "", false
 		s.rename(next.text)
 		return s.postfix(object{}, value)
@@ -189,8 +210,16 @@ func (s *scriptReader) postfix(owner, value object) object {
 	for s.Err == nil {
 		switch next := s.peek(); {
 		case next.kind == symbolToken && val.Among(next.text, ". ::") && s.isMember():
+			if s.isFile() && s.tokenAt(s.at+2).is("=") { // exports.name = ...
+				if s.at++; s.definition() {
+					return object{}
+				}
+				s.at--
+			}
 			owner, value = value, s.member(value, s.tokens[s.at+1].text)
 			s.at, value.isMember = s.at+2, true
+		case next.is("(") && s.isFile() && s.skipsArguments(value.name):
+			s.at, owner, value = s.skipGroup(s.at), object{}, object{name: "result"}
 		case next.kind == symbolToken && next.text == "(":
 			start := s.at
 			s.bindCallback(owner, value.name)
@@ -279,7 +308,8 @@ func (s *scriptReader) loopVariables() {
 			return
 		}
 	}
-	each := object{texts: s.expression().texts}
+	all := s.expression()
+	each := object{texts: all.texts, secrets: all.secrets}
 	for _, name := range names {
 		s.bound[name] = each
 	}

@@ -33,6 +33,9 @@ type token struct {
 	loop   int    // On an opening bracket, where the "for" of its comprehension stands.
 }
 
+// is reports whether a token is one of some names or symbols.
+func (t token) is(texts string) bool { return t.kind <= nameToken && val.Among(t.text, texts) }
+
 // nesting is 1 for an opening bracket and -1 for a closing one.
 func (t token) nesting() int {
 	switch {

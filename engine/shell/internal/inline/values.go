@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"ssg/engine/shell/internal/fact"
 	"ssg/engine/shell/internal/state"
 	"ssg/engine/shell/internal/val"
 )
@@ -13,9 +12,10 @@ import (
 type object struct {
 	texts    []string // The strings that it may be, or holds.
 	isList   bool
-	name     string // The last name in it, such as "os" or "path", which tells whose method comes next.
-	isMember bool   // The name follows a dot.
-	keyword  string // In a call, the name of the argument.
+	name     string   // The last name in it, such as "os" or "path", which tells whose method comes next.
+	isMember bool     // The name follows a dot.
+	secrets  []string // The files of secrets whose text it is.
+	keyword  string   // In a call, the name of the argument.
 }
 
 func textObject(texts ...string) object { return object{texts: texts} }
@@ -67,7 +67,11 @@ func (s *scriptReader) member(owner object, name string) object {
 	case name == "home" && owner.name == "Dir":
 		return textObject(s.Home())
 	case name == "parsed" && owner.name == "dotenv":
-		s.files(fact.Read, textObject(".env"))
+		return object{secrets: s.read(textObject(".env"))}
+	case owner.name == "meta" && val.Among(name, "dirname dir"):
+		return s.bound["__dirname"]
+	case owner.name == "meta" && val.Among(name, "url filename path"):
+		return s.bound["__file__"]
 	case name == "parent":
 		return s.concat(owner, textObject("/.."))
 	case val.Among(name, "text content stdout read") && val.First(owner.texts) == val.Downloaded:
@@ -84,7 +88,9 @@ func (s *scriptReader) index(owner, key object) object {
 		}
 		return object{texts: s.Variable(key.texts[0])}
 	case val.Among(owner.name, "argv ARGV $ARGV"):
-		if n, err := strconv.Atoi(key.name); err == nil && s.language == Perl {
+		if n, err := strconv.Atoi(key.name); err == nil && s.language == JavaScript && s.isFile() { // Node itself comes first.
+			return textObject(val.First(val.After(s.Params, max(n-1, 0))))
+		} else if err == nil && s.language == Perl {
 			return textObject(val.First(val.After(s.Params, n+1)))
 		} else if err == nil {
 			return textObject(val.First(val.After(s.Params, n)))

@@ -67,13 +67,6 @@ func popDir(a *state.State, c *state.Command) {
 	a.ChangeDir(dir)
 }
 
-func source(a *state.State, c *state.Command) {
-	a.File(c, fact.Source, c.Operand(0))
-	if code := a.Content(c, c.Operand(0)); code != val.Unknown {
-		c.Out = a.Code(code, val.Unknown)
-	}
-}
-
 // trap looks at the code when the shell ends, by when the variables that it uses are set.
 func trap(a *state.State, c *state.Command) {
 	c.Out = ""
@@ -97,8 +90,10 @@ func setParams(a *state.State, c *state.Command) {
 }
 
 func shift(a *state.State, c *state.Command) {
-	n, _ := strconv.Atoi(cmp.Or(c.Operand(0), "1"))
-	if c.Out = ""; n > 0 && n < len(a.Params) {
+	n, err := strconv.Atoi(cmp.Or(c.Operand(0), "1"))
+	if c.Out = ""; err != nil && a.Script != nil {
+		a.Params = []string{val.First(a.Params), val.Unknown}
+	} else if n > 0 && n < len(a.Params) {
 		a.Params = slices.Concat(a.Params[:1], a.Params[n+1:])
 		a.Spend(len(a.Params))
 	}

@@ -29,6 +29,9 @@ func python(a *state.State, c *state.Command) {
 	case val.Among(module, "awscli django alembic"):
 		a.RunArgs(append([]string{strings.TrimSuffix(module, "cli")}, rest...), c.Stdin)
 	case module != "":
+		for _, file := range [...]string{"%.py", "%/__main__.py", "src/%.py", "src/%/__main__.py"} {
+			interpretFile(a, c, append([]string{strings.Replace(file, "%", strings.ReplaceAll(module, ".", "/"), 1)}, rest...), inline.Python)
+		}
 	case state.ProgramName(c.Operand(0)) == "manage.py":
 		a.RunRest(c, c.Operands)
 	default:
@@ -46,9 +49,25 @@ func node(a *state.State, c *state.Command) {
 	case c.Name == "bun" && verb == "x":
 		wrap(a, c, c.Operands[1:])
 		return
+	case c.Name == "bun" && len(code) == 0 && len(c.Operands) > 0:
+		packageManager(a, c, c.Options)
+		return
+	case c.Has("run"):
+		c.Operands = append([]string{"run", c.Value("run")}, c.Operands...)
+		packageManager(a, c, c.Options)
+		return
+	case c.Has("c check test"):
+		return
+	case c.Name == "tsx" && verb == "watch":
+		c.Options = opt.Parse(c.Operands[1:], "", opt.Leading)
 	case c.Name == "deno" && verb == "run":
 		if c.Options = opt.Parse(c.Operands[1:], "", opt.Leading); val.IsAddress(c.Operand(0)) {
 			a.Report(c, fact.RunDownload)
+		}
+	}
+	if _, isFile := a.Stat(c.Operand(0)); !isFile && len(code) == 0 && len(c.Operands) > 0 {
+		for _, end := range [...]string{".js", ".ts", "/index.js"} {
+			interpretFile(a, c, append([]string{c.Operands[0] + end}, c.Operands[1:]...), inline.JavaScript)
 		}
 	}
 	interpret(a, c, code, inline.JavaScript)
@@ -64,19 +83,30 @@ func perlOrRuby(a *state.State, c *state.Command) {
 	interpret(a, c, code, inline.Perl)
 }
 
-// interpret follows the code that an interpreter gets: inline, from a file that the line wrote, or on its input.
+// interpret follows the code that an interpreter gets: inline, from a file, or on its input.
 func interpret(a *state.State, c *state.Command, given []string, language inline.Language) {
-	code, params := strings.Join(given, "\n"), append([]string{c.Name}, c.Operands...)
-	switch {
+	params := append([]string{c.Name}, c.Operands...)
+	switch code := strings.Join(given, "\n"); {
 	case len(given) > 0:
 		if strings.Contains(c.Stdin, val.Downloaded) && inline.Evaluates(code, language) {
 			a.Report(c, fact.RunDownload)
 		}
+		interpretCode(a, c, code, params, language)
 	case len(c.Operands) > 0 && (c.Dashes != 0 || c.Name != "php"):
-		code, params = a.Content(c, c.Operands[0]), c.Operands
+		interpretFile(a, c, c.Operands, language)
 	case !c.Has("v V version"):
-		code = c.Stdin
+		a.FollowInput(c, func(code string) { interpretCode(a, c, code, params, language) })
 	}
+}
+
+// interpretFile follows the file that params start with. In the other languages, only one that the line writes is.
+func interpretFile(a *state.State, c *state.Command, params []string, language inline.Language) {
+	if language == inline.JavaScript || language == inline.Python && !val.Among(c.Name, "lua luajit rscript julia") || a.Content(c, params[0]) != val.Unknown {
+		a.FollowFile(c, params[0], func(code string) { interpretCode(a, c, code, params, language) })
+	}
+}
+
+func interpretCode(a *state.State, c *state.Command, code string, params []string, language inline.Language) {
 	if strings.HasPrefix(strings.TrimSpace(code), val.Downloaded) {
 		a.Report(c, fact.RunDownload)
 		return

@@ -66,8 +66,7 @@ func family(name string) string {
 // Follow reports what the tables know of a command.
 func Follow(a *state.State, c *state.Command) {
 	word := c.Argv[0]
-	if script, ok := a.Written.Get(a.Key(word)); ok && strings.Contains(word, "/") {
-		runScript(a, c, script)
+	if runFile(a, c) && a.Written[a.Key(word)] != nil { // One on disk may also be a program with a row, as bin/rails is.
 		return
 	}
 	if strings.ContainsAny(c.Name, "*?[") && strings.Contains(word, "/") { // /bin/r?

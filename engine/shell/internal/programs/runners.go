@@ -34,10 +34,12 @@ var runners = []program{
 	{names: "wsl", valued: "d u distribution user", wraps: true},
 	{names: "dotenv env-cmd", valued: "e f v c p", wraps: true, run: dotenv},
 	{names: "npx bunx pnpx uvx", valued: "p package from with", runs: "c call", wraps: true},
-	{names: "npm pnpm yarn bundle composer", valued: "w F workspace filter package", runs: "c call", chdir: "C prefix dir cwd", verbs: "exec x dlx", wraps: true, run: yarn},
+	{names: "npm", valued: npmValued, runs: "c call", chdir: "C prefix", verbs: "exec x", wraps: true, run: npm},
+	{names: "pnpm yarn", valued: "F filter package loglevel reporter", runs: "c call", chdir: "C dir cwd", verbs: "exec x dlx", wraps: true, run: pnpm},
+	{names: "bundle composer", verbs: "exec", wraps: true},
 	{
 		names:  "uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba op doppler dotenvx infisical",
-		valued: "n p f name with python project extra group env-file package", chdir: "directory cwd", verbs: "run", wraps: true, run: runsAddress,
+		valued: "n p f name with python project extra group env-file package", chdir: "directory cwd", verbs: "run", wraps: true, run: scriptRunner,
 	},
 	{names: "asdf rbenv pyenv nodenv fnm", verbs: "exec", wraps: true},
 	{names: "direnv aws-vault", verbs: "exec", skip: 1, wraps: true},
@@ -53,14 +55,23 @@ var runners = []program{
 	{names: "expect", run: func(a *state.State, c *state.Command) { runEmbedded(a, c, "spawn ") }},
 	{names: "osascript", run: func(a *state.State, c *state.Command) { runEmbedded(a, c, "do shell script ") }},
 	{names: "watch watchexec", style: opt.Leading, valued: "n e w interval", run: func(a *state.State, c *state.Command) { a.ShellCode(asCode(c.Operands), val.Unknown) }},
-	{names: "concurrently hyperfine", valued: "n c w r names warmup runs", runs: "p s prepare setup cleanup", run: eachOperandIsCode},
+	{names: "hyperfine", valued: "n c w r warmup runs", runs: "p s prepare setup cleanup", run: eachOperandIsCode},
+	{names: "concurrently conc", valued: "n c p s m names prefix prefix-colors success max-processes", run: concurrently},
 	{names: "at batch", run: func(a *state.State, c *state.Command) { a.ShellCode(c.Stdin, val.Unknown) }},
-	{names: "make gmake", valued: "f file", dry: "n dry-run", run: makeRecipes},
 	{names: "crontab", valued: "u", run: crontab},
 	{names: "tmux", style: opt.Leading, valued: "L S f", run: tmux},
 	{names: "screen", valued: "S p c", wraps: true},
 	{names: "powershell pwsh", run: powershell},
 	{names: "cmd", run: cmd},
+
+	// Task runners.
+	{names: "make gmake", valued: "f I o W j? l? O? file makefile include-dir", chdir: "C directory", dry: "n q t v h dry-run just-print recon question touch version", run: runMake},
+	{
+		names: "just", style: opt.Leading, valued: "f d E justfile working-directory set shell shell-arg color dotenv-filename dotenv-path", run: runJust,
+		dry: "n l s e h V dry-run list show summary dump edit evaluate variables fmt init groups choose version",
+	},
+	{names: "npm-run-all npm-run-all2 run-s run-p", valued: "max-parallel npm-path", run: runAll},
+	{names: "turbo lerna", valued: "F filter scope concurrency", dry: "dry dry-run", run: monorepo},
 
 	// Other hosts.
 	{names: "ssh autossh mosh", style: opt.Leading, valued: sshValued, run: ssh},
@@ -72,7 +83,7 @@ var runners = []program{
 
 	// Interpreters.
 	{names: "python pypy py ipython", run: python},
-	{names: "node nodejs bun tsx ts-node deno zx", style: opt.Leading, valued: "e p r eval print require import loader input-type env-file", run: node},
+	{names: "node nodejs bun tsx ts-node ts-node-esm vite-node esno jiti deno zx", style: opt.Leading, valued: "e p r eval print require import loader input-type env-file run cwd F filter project tsconfig", run: node},
 	{names: "perl", style: opt.Leading, valued: "e E I M? m? i? F? x? C?", run: perlOrRuby},
 	{names: "ruby", style: opt.Leading, valued: "e I r C i? F? W?", run: perlOrRuby},
 	{names: "php", style: opt.Leading, valued: "r d c", run: func(a *state.State, c *state.Command) { interpret(a, c, c.All("r"), inline.Perl) }},
@@ -105,20 +116,6 @@ func commandBuiltin(a *state.State, c *state.Command) {
 		return
 	}
 	a.RunRest(c, c.Operands) // In this shell, so that "command cd" counts.
-}
-
-// yarn and pnpm also run a package's program by its bare name.
-func yarn(a *state.State, c *state.Command) {
-	if val.Among(c.Name, "yarn pnpm") && c.Argv[min(1, len(c.Argv)-1)] == c.Operand(0) && val.Among(c.Operand(0), "rimraf shx prisma cdk sls serverless wrangler supabase") {
-		a.RunRest(c, c.Operands)
-	}
-}
-
-// runsAddress reports a script that uv or pipx fetches and runs.
-func runsAddress(a *state.State, c *state.Command) {
-	if slices.Contains(c.Argv, "run") && val.IsAddress(c.Operand(0)) {
-		a.Report(c, fact.RunDownload)
-	}
 }
 
 // embedded returns what follows a keyword of a program's own language, on each line of its arguments and input.
@@ -179,17 +176,16 @@ func shell(a *state.State, c *state.Command) {
 		return arg
 	})
 	c.Options = opt.Parse(args, "o O rcfile init-file", opt.Leading)
-	code, params, stdin := c.Stdin, append([]string{c.Name}, c.Operands...), val.Unknown
 	switch {
 	case c.Has("n version"):
-		return
 	case c.Has("c command"):
-		code, params, stdin = c.Operand(0), val.After(c.Operands, 1), c.Stdin
+		runShell(a, c, c.Operand(0), val.After(c.Operands, 1), c.Stdin)
 	case len(c.Operands) > 0 && !c.Has("s"):
 		a.File(c, fact.Read, c.Operands[0])
-		code, params, stdin = a.Content(c, c.Operands[0]), c.Operands, c.Stdin
+		a.FollowFile(c, c.Operands[0], func(code string) { runShell(a, c, code, c.Operands, c.Stdin) })
+	default:
+		a.FollowInput(c, func(code string) { runShell(a, c, code, append([]string{c.Name}, c.Operands...), val.Unknown) })
 	}
-	runShell(a, c, code, params, stdin)
 }
 
 func runShell(a *state.State, c *state.Command, code string, params []string, stdin string) {
@@ -200,20 +196,10 @@ func runShell(a *state.State, c *state.Command, code string, params []string, st
 	default:
 		a.Subshell(func() {
 			a.Params = params
+			a.Set("BASH_SOURCE")
 			c.Out = a.Code(code, stdin)
 		})
 	}
-}
-
-// runScript follows a file that the line writes and then starts.
-func runScript(a *state.State, c *state.Command, script string) {
-	line, _, _ := strings.Cut(script, "\n")
-	interpreter, ok := strings.CutPrefix(line, "#!")
-	if words := strings.Fields(interpreter); ok && len(words) > 0 {
-		c.Out = a.RunArgs(append(words, c.Argv...), c.Stdin)
-		return
-	}
-	runShell(a, c, script, c.Argv, c.Stdin)
 }
 
 func crontab(a *state.State, c *state.Command) {
@@ -231,15 +217,6 @@ func crontab(a *state.State, c *state.Command) {
 			schedule = 1
 		}
 		a.ShellCode(strings.Join(val.After(words, schedule), " "), val.Unknown)
-	}
-}
-
-// makeRecipes follows a makefile that the line gives to make by name.
-func makeRecipes(a *state.State, c *state.Command) {
-	for _, line := range val.Lines(a.Content(c, c.Value("f file"))) {
-		if recipe, ok := strings.CutPrefix(line, "\t"); ok {
-			a.ShellCode(strings.TrimLeft(recipe, "@-+"), val.Unknown)
-		}
 	}
 }
 

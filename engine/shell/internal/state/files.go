@@ -167,6 +167,9 @@ func (a *State) isUnplaced(name string) bool {
 	if at <= 0 {
 		return at == 0
 	}
+	if at == 1 && a.Script != nil {
+		return true
+	}
 	if strings.Contains(name[at:]+"/", "/../") {
 		return true
 	}

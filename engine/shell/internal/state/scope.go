@@ -24,6 +24,7 @@ type scope struct {
 	Changes   []change
 	Functions map[string]*Function
 	Declared  []*Function // In order, while they are surely defined.
+	Left      string      // In a script: the exit, return, break or continue after which nothing runs.
 	AtExit    []func()    // Traps, and functions in case the line never calls them.
 }
 
@@ -42,6 +43,45 @@ type Function struct {
 func (s *scope) Set(name string, values ...string) {
 	s.Changes = append(s.Changes, change{name, s.variables[name]})
 	s.variables[name] = values
+}
+
+// sureMark starts the name under which a variable's value is kept again while it is sure.
+const sureMark = "="
+
+// SetSure assigns a value that is no guess, so that a script's conditions may rely on it.
+func (s *scope) SetSure(name, value string) {
+	s.Set(name, value)
+	s.Set(sureMark+name, value)
+}
+
+func (s *scope) Unsure(name string) {
+	if s.variables[sureMark+name] != nil {
+		s.Set(sureMark + name)
+	}
+}
+
+func (s *scope) IsSure(name string) bool {
+	return s.variables[name] != nil && slices.Equal(s.variables[name], s.variables[sureMark+name])
+}
+
+// KnowsParams reports whether it is sure how many arguments there are.
+func (s *scope) KnowsParams() bool {
+	return len(s.Params) > 0 && len(s.Params) <= MaxAlternatives && !strings.ContainsAny(strings.Join(s.Params[1:], ""), val.Unknown+val.Downloaded+"*")
+}
+
+// Resume goes on after the place that a return, a break or a continue leads to.
+func (s *scope) Resume(after string) {
+	if s.Left == after {
+		s.Left = ""
+	}
+}
+
+// SomeNumber stands for a number that is not known. A script's conditions must not take it for any one.
+func (a *State) SomeNumber() string {
+	if a.Script != nil {
+		return val.SomeName
+	}
+	return "1"
 }
 
 // undo takes back all but the first n assignments.
@@ -66,8 +106,10 @@ func (a *State) Subshell(run func()) {
 	a.AtExit, a.DirStack = nil, nil
 	a.Nested(run)
 	for i := 0; i < len(a.AtExit); i++ { // A trap may set another.
+		a.Left = ""
 		a.Nested(a.AtExit[i])
 	}
+	a.Left = outer.Left
 	a.undo(len(outer.Changes))
 	a.doubt(len(outer.Declared))
 	a.Dir, a.DirStack, a.Params, a.AtExit = outer.Dir, outer.DirStack, outer.Params, outer.AtExit
@@ -75,8 +117,11 @@ func (a *State) Subshell(run func()) {
 
 // Maybe runs code that the shell may skip, so a variable that it sets may also keep its old value.
 func (a *State) Maybe(run func()) {
-	mark, functions := len(a.Changes), len(a.Declared)
+	mark, functions, params, left := len(a.Changes), len(a.Declared), len(a.Params), a.Left
 	run()
+	if a.Left = left; a.Script != nil && len(a.Params) != params && params > 0 { // A shift that may not happen.
+		a.Params = []string{val.First(a.Params), val.Unknown}
+	}
 	a.doubt(functions)
 	var seen map[string]bool
 	for _, change := range a.Changes[mark:] {
@@ -86,7 +131,10 @@ func (a *State) Maybe(run func()) {
 		if seen == nil {
 			seen = map[string]bool{}
 		}
-		seen[change.Name] = true
+		if seen[change.Name] = true; strings.HasPrefix(change.Name, sureMark) {
+			a.variables[change.Name] = nil
+			continue
+		}
 		values := slices.Clone(a.variables[change.Name])
 		for _, old := range change.Old {
 			if old != "" && len(values) <= MaxAlternatives && !slices.Contains(values, old) {
@@ -141,7 +189,7 @@ func (a *State) Inherited(name string) string {
 	case "IFS":
 		return " "
 	case "$", "!", "?", "#", "RANDOM", "BASHPID", "PPID", "UID", "SECONDS":
-		return "1"
+		return a.SomeNumber()
 	}
 	if a.Host != nil {
 		return ""
@@ -180,7 +228,7 @@ func (a *State) AssignAll(args []string) []string {
 		if !ok || !syntax.ValidName(name) {
 			break
 		}
-		a.Set(name, value)
+		a.SetSure(name, value)
 	}
 	return args
 }
@@ -190,5 +238,6 @@ func (a *State) CallFunction(f *Function, params []string, stdin string) string 
 	a.Params, f.Called, f.Running = params, true, true
 	out := f.Body(stdin)
 	a.Params, f.Running = outer, false
+	a.Resume("return")
 	return out
 }

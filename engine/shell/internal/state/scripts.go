@@ -148,6 +148,9 @@ func (a *State) Within(script *fact.Script, follow func()) {
 	found := len(a.Facts) - start
 	a.workOfScripts, a.factsOfScripts = a.workOfScripts+work-a.work, counted+found
 	a.Script, a.work, a.factLimit, a.Err = outer, outerWork, outerLimit+found, nil
+	if outer == nil {
+		a.Left = ""
+	}
 }
 
 // Start follows a script that the current one, or the line, starts. It does not follow one that starts itself again.

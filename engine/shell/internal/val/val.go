@@ -136,3 +136,11 @@ func Braces(glob string) (globs []string) {
 	}
 	return globs
 }
+
+// Either joins two outcomes, of which each may be unsure, with "or" or else with "and".
+func Either(or, left, leftSure, right, rightSure bool) (holds, sure bool) {
+	if leftSure && left == or || rightSure && right == or {
+		return or, true
+	}
+	return !or, leftSure && rightSure
+}

@@ -1,0 +1,253 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"ssg/engine/shell/internal/opt"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
+)
+
+// A script holds code for other arguments than the ones it gets. So inside one, a branch is left out where its
+// condition is sure to fail. In the line itself, every branch counts.
+
+// sure returns the value of a word that depends only on the script's text and arguments.
+func (a *walker) sure(word *syntax.Word) (string, bool) {
+	if word == nil {
+		return "", true
+	}
+	if !a.isSure(word.Parts, 0) {
+		return "", false
+	}
+	values := a.values(word)
+	return strings.ReplaceAll(val.First(values), val.FieldBreak, " "), len(values) == 1 && val.IsKnown(values[0])
+}
+
+func (a *walker) isSure(parts []syntax.WordPart, depth int) bool {
+	return depth < maxRepeats && !slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
+		switch part := part.(type) {
+		case *syntax.Lit, *syntax.SglQuoted:
+			return false
+		case *syntax.DblQuoted:
+			return !a.isSure(part.Parts, depth+1)
+		case *syntax.ParamExp:
+			if part.Param == nil || part.Length || part.Excl || part.Index != nil || part.Slice != nil || part.Repl != nil {
+				return true
+			}
+			name, presets := part.Param.Value, false
+			if part.Exp != nil {
+				presets = part.Exp.Op == syntax.DefaultUnset || part.Exp.Op == syntax.DefaultUnsetOrNull
+				if !presets && part.Exp.Op != syntax.ErrorUnsetOrNull || part.Exp.Word != nil && !a.isSure(part.Exp.Word.Parts, depth+1) {
+					return true
+				}
+			}
+			return !a.IsSure(name) && (name == "0" || strings.Trim(name, "0123456789#@*") != "") && (!presets || a.Variable(name) != nil)
+		}
+		return true
+	})
+}
+
+// outcome says whether a list of commands succeeds, if that is sure.
+func (a *walker) outcome(list ...*syntax.Stmt) (holds, sure bool) {
+	if a.Script == nil || len(list) != 1 || !a.Spend(0) {
+		return false, false
+	}
+	a.Nested(func() {
+		switch node := list[0].Cmd.(type) {
+		case *syntax.TestClause:
+			holds, sure = a.testExpression(node.X)
+		case *syntax.BinaryCmd:
+			if !isPipe(node) {
+				left, leftSure := a.outcome(node.X)
+				right, rightSure := a.outcome(node.Y)
+				holds, sure = val.Either(node.Op == syntax.OrStmt, left, leftSure, right, rightSure)
+			}
+		case *syntax.ArithmCmd:
+			if word, ok := node.X.(*syntax.Word); ok {
+				value, known := a.sure(word)
+				if a.IsSure(value) {
+					value = a.Variable(value)[0]
+				}
+				n, err := strconv.Atoi(value)
+				holds, sure = n != 0, known && err == nil
+			}
+		case *syntax.CallExpr:
+			holds, sure = a.testCommand(node.Args)
+		}
+	})
+	return holds != list[0].Negated, sure
+}
+
+func (a *walker) testCommand(args []*syntax.Word) (holds, sure bool) {
+	var words []string
+	for _, arg := range args {
+		word, ok := a.sure(arg)
+		if !ok || words == nil && !val.Among(word, "[ test true false") {
+			return false, false
+		}
+		words = append(words, word)
+	}
+	if len(words) == 0 || val.Among(words[0], "true false") {
+		return val.First(words) == "true", len(words) > 0
+	}
+	if words[0] == "[" {
+		words = words[:max(len(words)-1, 1)]
+	}
+	negated := val.First(words[1:]) == "!"
+	if words = words[1:]; negated {
+		words = words[1:]
+	}
+	switch len(words) {
+	case 1:
+		holds, sure = words[0] != "", true
+	case 2:
+		holds, sure = compare("", words[0], words[1])
+	case 3:
+		holds, sure = compare(words[0], words[1], words[2])
+	}
+	return holds != negated, sure
+}
+
+func (a *walker) testExpression(node syntax.TestExpr) (holds, sure bool) {
+	side := func(node syntax.TestExpr) (string, bool) {
+		if word, ok := node.(*syntax.Word); ok {
+			return a.sure(word)
+		}
+		return "", false
+	}
+	a.Nested(func() {
+		switch node := node.(type) {
+		case *syntax.Word:
+			value, known := a.sure(node)
+			holds, sure = value != "", known
+		case *syntax.ParenTest:
+			holds, sure = a.testExpression(node.X)
+		case *syntax.UnaryTest:
+			if node.Op == syntax.TsNot {
+				holds, sure = a.testExpression(node.X)
+				holds = !holds
+			} else if value, known := side(node.X); known {
+				holds, sure = compare("", node.Op.String(), value)
+			}
+		case *syntax.BinaryTest:
+			if node.Op == syntax.AndTest || node.Op == syntax.OrTest {
+				left, leftSure := a.testExpression(node.X)
+				right, rightSure := a.testExpression(node.Y)
+				holds, sure = val.Either(node.Op == syntax.OrTest, left, leftSure, right, rightSure)
+				return
+			}
+			left, leftKnown := side(node.X)
+			if right, known := side(node.Y); known && leftKnown {
+				if fitsPattern(right, left) {
+					right = left
+				}
+				holds, sure = compare(left, node.Op.String(), right)
+			}
+		}
+	})
+	return holds, sure
+}
+
+func compare(left, operator, right string) (holds, sure bool) {
+	switch operator {
+	case "-z", "-n":
+		return (right == "") == (operator == "-z"), true
+	case "=", "==", "!=":
+		return (left == right) == (operator != "!="), true
+	}
+	x, leftErr := strconv.Atoi(left)
+	y, rightErr := strconv.Atoi(right)
+	holds = x < y && val.Among(operator, "-lt -le -ne") || x == y && val.Among(operator, "-le -eq -ge") || x > y && val.Among(operator, "-gt -ge -ne")
+	return holds, leftErr == nil && rightErr == nil && val.Among(operator, "-lt -le -eq -ne -ge -gt")
+}
+
+// fitsPattern matches as case does, where a star crosses slashes.
+func fitsPattern(pattern, text string) bool {
+	return pattern == text || val.Matches(strings.ReplaceAll(pattern, "/", "\x01"), strings.ReplaceAll(text, "/", "\x01"))
+}
+
+// picks says whether an arm of a case is taken, if that is sure.
+func (a *walker) picks(node *syntax.CaseClause, item *syntax.CaseItem) (holds, sure bool) {
+	if a.Script == nil {
+		return false, false
+	}
+	word, sure := a.sure(node.Word)
+	if !sure {
+		return false, false
+	}
+	for _, pattern := range item.Patterns {
+		text, known := a.sure(pattern)
+		if known && fitsPattern(text, word) {
+			return true, true
+		}
+		sure = sure && known
+	}
+	return false, sure
+}
+
+// while goes round a loop for as long as its condition is sure, as that of one over the arguments is.
+func (a *walker) while(node *syntax.WhileClause, stdin string) (out string) {
+	if a.getopts(node, stdin) {
+		return ""
+	}
+	for range maxRepeats / a.repeats {
+		holds, sure := a.outcome(node.Cond...)
+		if sure && holds == node.Until {
+			return out
+		}
+		before := len(a.Params)
+		if !sure {
+			break
+		}
+		if out += a.statements(node.Do, stdin); a.endsLoop() {
+			return out
+		}
+		if len(a.Params) == before {
+			break
+		}
+	}
+	a.Maybe(func() {
+		a.statements(node.Cond, stdin)
+		out += a.statements(node.Do, stdin)
+	})
+	return out
+}
+
+// endsLoop reports, after one round, whether the script has left the loop.
+func (a *walker) endsLoop() bool {
+	a.Resume("continue")
+	left := a.Left != ""
+	a.Resume("break")
+	return left
+}
+
+// getopts follows "while getopts" once for each option that a script gets, and reports whether it could.
+func (a *walker) getopts(node *syntax.WhileClause, stdin string) bool {
+	if a.Script == nil || len(node.Cond) != 1 || !a.KnowsParams() {
+		return false
+	}
+	call, ok := node.Cond[0].Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) != 3 || call.Args[0].Lit() != "getopts" {
+		return false
+	}
+	letters, valued := val.First(a.values(call.Args[1])), ""
+	for i := 1; i < len(letters) && i < state.MaxAlternatives; i++ {
+		if letters[i] == ':' {
+			valued += letters[i-1:i] + " "
+		}
+	}
+	given := opt.Parse(a.Params[1:], valued, opt.Leading)
+	for _, flag := range given.Flags {
+		a.SetSure(call.Args[2].Lit(), flag.Name)
+		a.SetSure("OPTARG", flag.Value)
+		if a.statements(node.Do, stdin); a.endsLoop() {
+			break
+		}
+	}
+	a.Set("OPTIND", strconv.Itoa(len(a.Params)-len(given.Operands)))
+	return true
+}

@@ -1,0 +1,89 @@
+package shell
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"ssg/engine/internal/disk"
+)
+
+func envWith(files map[string]string) Env {
+	root := fstest.MapFS{}
+	for name, text := range files {
+		root[path.Join("home/dev/shop", name)] = &fstest.MapFile{Data: []byte(text)}
+	}
+	env := testEnv(POSIX)
+	env.Layout.Disk, env.Scripts = disk.In{Root: root}, true
+	return env
+}
+
+// deleted lists what a line deletes, from the project's root.
+func deleted(t *testing.T, line string, env Env) string {
+	t.Helper()
+	facts, err := Analyze(line, env)
+	if err != nil {
+		t.Errorf("%.80s: %v", line, err)
+	}
+	var names []string
+	for _, fact := range facts {
+		if fact.Effect == Delete {
+			names = append(names, strings.TrimPrefix(path.Clean(fact.Path), "/home/dev/shop/"))
+		}
+	}
+	return strings.Join(slices.Compact(names), " ")
+}
+
+// Each archive starts with lines of "command => what it deletes", and then has the project's files.
+func TestScripts(t *testing.T) {
+	for _, name := range []string{"shell", "packages", "tasks", "code"} {
+		archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, saved := range []func(string) string{
+			func(text string) string { return text },
+			func(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") },
+		} {
+			files := map[string]string{}
+			for _, file := range archive.Files {
+				files[file.Name] = saved(string(file.Data))
+			}
+			for row := range strings.Lines(string(archive.Comment)) {
+				line, want, _ := strings.Cut(row, " =>")
+				if got := deleted(t, line, envWith(files)); got != strings.TrimSpace(want) {
+					t.Errorf("%s: %s deletes %q, want %q", name, line, got, strings.TrimSpace(want))
+				}
+			}
+		}
+	}
+}
+
+func TestNoScriptStopsTheAnalysis(t *testing.T) {
+	var doubling, fanning, recipes strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&doubling, "V%d = $(V%d)$(V%d)\nA := $(A)$(A)x\n", i, i+1, i+1)
+		fmt.Fprintf(&fanning, "f%d() { f%d; f%d; }\n", i, i+1, i+1)
+		fmt.Fprintf(&recipes, "v%d := v%d + v%d\n", i, i+1, i+1)
+	}
+	env := envWith(map[string]string{
+		"large.sh": "rm a\n" + strings.Repeat("#\n", MaxScriptLength), "binary.sh": "rm a\n\x00", "dir.sh/a": "",
+		"self.sh": `sh self.sh x$1; sh self.sh y$1`, "deep.sh": strings.Repeat("( ", 5000) + "true" + strings.Repeat(" )", 5000),
+		"braces.sh": "echo " + strings.Repeat("{a,b}", 40), "fan.sh": fanning.String() + "f0", "long.sh": strings.Repeat("ls\n", 100_000),
+		"Makefile": "include Makefile Makefile\n" + doubling.String() + "a: a\n\techo $(V0) $(A); $(MAKE)\n", "justfile": recipes.String() + "a: a\n  just {{v0}}; just\n",
+		"package.json": `{"scripts": {"a": "npm run a; npm run a"}}`, "deep.py": strings.Repeat("if (", 50_000), "last.sh": "rm last",
+	})
+	for _, line := range []string{
+		"sh large.sh", "sh binary.sh", "sh dir.sh", "sh missing.sh", "sh self.sh", "sh deep.sh", ". ./braces.sh", "sh fan.sh", "sh long.sh",
+		"make", "just", "npm run a", "python deep.py", "node deep.py",
+	} {
+		if got := deleted(t, line+"; sh last.sh; rm own", env); got != "last own" {
+			t.Errorf("after %s: %q", line, got)
+		}
+	}
+}
