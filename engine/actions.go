@@ -51,7 +51,7 @@ func newActionList(p *policy.Policy, call Call, on machine) *actionList {
 		base: rules.Action{
 			Target: call.Target, Command: command, Line: command, Program: call.Opener, FoldCase: on.system.FoldsCase(),
 			Client: call.Client, Tool: call.Tool, MCPServer: call.MCPServer, MCPTool: call.MCPTool, Input: call.Input,
-			Origin: cmp.Or(call.Origin, rules.OriginCall), Project: layout.Project,
+			Origin: cmp.Or(call.Origin, rules.OriginCall), Operation: call.Operation, Project: layout.Project,
 		},
 	}
 	if call.Opener != "" {
@@ -63,6 +63,10 @@ func newActionList(p *policy.Policy, call Call, on machine) *actionList {
 // actionsOf lists what a call does: first the call as sent, then each command and file inside it.
 func actionsOf(p *policy.Policy, call Call, on machine) (*actionList, error) {
 	list := newActionList(p, call, on)
+	if len(call.Argv) > 0 {
+		list.addStarted()
+		return list, nil
+	}
 	list.addSent()
 	for _, file := range call.Files {
 		action := list.base
@@ -158,7 +162,7 @@ func (l *actionList) addToolFile(action rules.Action, given string, deletes bool
 		name = l.layout.Home + name[1:]
 	}
 	first := len(l.actions)
-	l.addPath(action, l.layout.System.Join(l.dir, name), !deletes, detail{})
+	l.addPath(action, l.layout.System.Join(l.dir, name), !deletes && !l.call.onLinkItself(), detail{})
 	// "src/../../x" must not pass for something in src.
 	if sent := &l.actions[first]; given != sent.Paths[0] && !strings.Contains("/"+name+"/", "/../") {
 		sent.Paths = append(sent.Paths, l.layout.System.Slashes(given))

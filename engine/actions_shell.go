@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -21,6 +22,9 @@ func (l *actionList) addInner(line string) error {
 		return fmt.Errorf("cannot check this command: %w", err)
 	}
 	for _, fact := range facts {
+		if l.startedByOther(fact.Program) {
+			continue
+		}
 		action := l.base
 		action.Inner, action.Effect = true, string(fact.Effect)
 		action.Command, action.Program, action.Args = fact.Command, fact.Program, fact.Args
@@ -51,7 +55,7 @@ func (l *actionList) operationOf(fact shell.Fact) string {
 	case fact.Operation == "copy" && fact.Place == "" && l.on.assumed == nil && path.Base(name) == path.Base(fact.Other) && l.survey().SameInWorktree(name, fact.Other):
 		return "mirror"
 	}
-	return fact.Operation
+	return cmp.Or(fact.Operation, l.call.Operation)
 }
 
 // dialectOf guesses the shell. On Windows only the tool's name, or syntax that only POSIX has, tells Git Bash apart.

@@ -42,6 +42,10 @@ type Call struct {
 	Operation string `json:"operation,omitempty"`
 	// Origin is rules.OriginExec for a program that another one starts under the layers, and otherwise empty.
 	Origin string `json:"origin,omitempty"`
+	// Argv is the words of such a program's command, where the layer knows them.
+	Argv []string `json:"argv,omitempty"`
+	// Lossless says that an Operation takes nothing from the user: the run made the file, or it stays in its place.
+	Lossless bool `json:"lossless,omitempty"`
 	// Unsaved says that the call's checkpoint failed or is not complete, so that no loss counts as saved.
 	Unsaved bool `json:"unsaved,omitempty"`
 

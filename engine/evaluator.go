@@ -29,7 +29,11 @@ const (
 
 // Evaluator decides calls. It keeps parsed files, yet sees a saved one on the very next call.
 // The zero value is ready, and it is safe for concurrent use.
-type Evaluator struct{ loader policy.Loader }
+type Evaluator struct {
+	LastGood *LastGood // Without it, rules that cannot be used block every call.
+
+	loader policy.Loader
+}
 
 // Evaluate decides a call. It never panics: any failure is a block that names the cause.
 func (e *Evaluator) Evaluate(call Call) Decision {
@@ -78,7 +82,7 @@ func (e *Evaluator) decide(call Call, by func(*policy.Policy) Decision) (decisio
 func (e *Evaluator) policyOf(call Call) *policy.Policy {
 	sources := policy.SourcesOf(call.Dirs.Home, call.Project)
 	sources.Draft = call.RulesDir
-	return e.loader.Load(sources)
+	return e.LastGood.insteadOf(e.loader.Load(sources), sources)
 }
 
 // judge decides a call by the rules, and returns the rule that decided.

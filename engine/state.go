@@ -32,6 +32,9 @@ func (l *actionList) add(action rules.Action, known detail) {
 
 func (l *actionList) look(i int, field string, fits func(string) bool) string {
 	a, known := &l.actions[i], &l.details[i]
+	if field == rules.LossField && l.call.Opener != "" {
+		return l.call.layerLoss()
+	}
 	if field == rules.LossField {
 		if !loses(a) {
 			return ""

@@ -25,9 +25,9 @@ func Origins() []string {
 }
 
 // Operations lists the values of the operation field. A rename is "rename" of the old name and "rename-to" of the
-// new one, and likewise a link.
+// new one, and likewise a link. "spawn" is a command that Node or Python starts with no shell.
 func Operations() []string {
-	return []string{"open", "unlink", "rmdir", "rename", "rename-to", "link", "link-to", "truncate", "edit", "copy", "mirror", "restore"}
+	return []string{"open", "unlink", "rmdir", "rename", "rename-to", "link", "link-to", "truncate", "spawn", "edit", "copy", "mirror", "restore"}
 }
 
 // The fields that Action.Look answers.
