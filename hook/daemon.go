@@ -83,18 +83,31 @@ func holdsManyRules(path string) bool {
 	return len(files) == manyRuleFiles || total >= manyRuleBytes
 }
 
-// askDaemon reports false wherever this process had better judge for itself.
-func (c *call) askDaemon() (engine.Decision, bool) {
-	start := time.Now()
-	if !c.useDaemon || !daemonPays(c.Call) || daemon.Build() == "" {
-		return engine.Decision{}, false
+// evaluate has the rules decide. A daemon that has them loaded gives the same decision sooner.
+func (g *Gate) evaluate(c *call) engine.Decision {
+	if c.useDaemon && daemonPays(c.Call) {
+		if decision, ok := c.askAt(c.Dirs.DaemonSocket(), daemonWait); ok {
+			return decision
+		}
 	}
+	decision := g.Evaluator.Evaluate(c.Call)
+	if decision.RuleID == engine.BrokenRulesID && c.supervisor != "" { // It keeps the last good rules.
+		if kept, ok := c.askAt(c.supervisor, bookkeepingWait); ok {
+			return kept
+		}
+	}
+	return decision
+}
+
+// askAt reports false wherever this process had better judge for itself.
+func (c *call) askAt(socket string, wait time.Duration) (engine.Decision, bool) {
+	start := time.Now()
 	question, err := json.Marshal(cachedQuestion{daemon.Build(), c.Call})
 	// JSON has spelt a name that is not UTF-8 as another directory's.
-	if err != nil || bytes.Contains(question, []byte(`\ufffd`)) {
+	if err != nil || daemon.Build() == "" || bytes.Contains(question, []byte(`\ufffd`)) {
 		return engine.Decision{}, false
 	}
-	line, err := daemon.Exchange(c.Dirs, question, daemonWait)
+	line, err := daemon.ExchangeAt(socket, question, wait)
 	var answer cachedAnswer
 	if err != nil || json.Unmarshal(line, &answer) != nil || answer.Build != daemon.Build() || answer.Decision == nil {
 		return engine.Decision{}, false

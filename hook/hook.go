@@ -31,7 +31,7 @@ func (p Process) Finish(ctx context.Context, client clients.Client) ([]byte, err
 	ctx, cancel := context.WithTimeout(ctx, 2*bookkeepingWait)
 	defer cancel()
 	c := p.hookCall(client)
-	err := c.run(ctx, p.decodeHook, locateCall, recordOutcome, noteChanges)
+	err := c.run(ctx, p.decodeHook, locateCall, recordOutcome, withdrawNotes, noteChanges)
 	return []byte(c.hook.client.Done), err
 }
 

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,15 +24,20 @@ const (
 	maxCleared = 20000
 )
 
-// Open is one use of a file that a supervisor has seen.
+// Open is one file operation that a layer has seen.
 type Open struct {
 	Path    string // Absolute. A use through a link comes twice: resolved, and as the program spelt it.
 	Write   bool
 	Program string // The path of the executable.
 	Trial   bool   // The process only asks. A trial passes if no rule matches, and is not recorded.
+
+	Operation string // One of rules.Operations. Empty stands for an open.
+	To        string // The new name of a rename or a link.
+	Creates   bool   // To, or else Path, does not exist yet.
+	New       bool   // Path is a directory that was made during the run.
 }
 
-// Opens decides the opens of all processes that were started in one workspace. It is safe for concurrent use.
+// Opens decides what the processes do that were started in one workspace. It is safe for concurrent use.
 type Opens struct {
 	gate             *Gate
 	layer, workspace string
@@ -39,28 +45,38 @@ type Opens struct {
 	current          atomic.Pointer[timedScreen]
 }
 
-// timedScreen is how to screen opens for a while. Without a screen, each is decided in full.
+// timedScreen is how to screen for a while. Without a screen, each operation takes its own look at the rules.
 type timedScreen struct {
 	screen *knowingScreen
 	until  time.Time
 }
 
-// knowingScreen remembers what it has cleared, because a build opens the same headers over and over.
+// knowingScreen remembers the opens that it has cleared, because a build opens the same headers over and over.
 type knowingScreen struct {
 	engine.Screen
-	cleared sync.Map // Of Open.
+	broken  bool
+	cleared sync.Map // Of engine.Use.
 	count   atomic.Int64
 }
 
-func (s *knowingScreen) clears(open Open, target rules.Target, program string) bool {
-	if _, known := s.cleared.Load(open); known {
-		return true
+func (g *Gate) newScreen(dirs locate.Dirs, project string) *knowingScreen {
+	screen, err := g.Evaluator.Screen(engine.Call{Dirs: dirs, Project: project})
+	return &knowingScreen{Screen: screen, broken: err != nil}
+}
+
+func (s *knowingScreen) decide(use engine.Use) engine.Decision {
+	if s.broken {
+		return engine.Decision{Verdict: rules.Block, RuleID: engine.BrokenRulesID}
 	}
-	clears := s.Clears(target, open.Path, program)
-	if clears && s.count.Add(1) <= maxCleared {
-		s.cleared.Store(open, nil)
+	if _, known := s.cleared.Load(use); !known {
+		if !s.ClearsUse(use) {
+			return s.Evaluate(use.Call())
+		}
+		if use.Operation == "open" && s.count.Add(1) <= maxCleared {
+			s.cleared.Store(use, nil)
+		}
 	}
-	return clears
+	return engine.Decision{Verdict: rules.Allow}
 }
 
 // Opens starts to decide for a layer.
@@ -69,55 +85,57 @@ func (g *Gate) Opens(layer, workspace string) *Opens {
 	return &Opens{gate: g, layer: layer, workspace: workspace, ownBinary: binary}
 }
 
-// Permit decides an open and records it if a rule matched. An ask passes, because a layer cannot prompt.
+// Permit decides a file operation and records it if a rule matched. An ask passes, because a layer cannot prompt.
 func (o *Opens) Permit(open Open) bool {
-	inDataDir := strings.Contains(open.Path, "/"+locate.DataDirName+"/")
+	inDataDir := strings.Contains(open.Path+"/"+open.To, "/"+locate.DataDirName+"/")
 	if inDataDir && o.ownBinary != "" && open.Program == o.ownBinary {
 		return true // No rule may keep a hook from its rules and its log.
 	}
-	passes := o.passes(open)
+	open.Program = filepath.Base(cmp.Or(open.Program, o.layer))
+	use, matched := o.gate.weigh(o.screen(), o.gate.Dirs, open)
+	passes := !matched || !open.Trial && o.passes(use.Call())
 	if passes && inDataDir && open.Write {
 		o.current.Store(&timedScreen{until: time.Now().Add(rewriteTime)})
 	}
 	return passes
 }
 
-func (o *Opens) passes(open Open) bool {
-	target := rules.Read
-	if open.Write {
-		target = rules.Write
-	}
-	program := filepath.Base(cmp.Or(open.Program, o.layer))
-	if screen := o.screen(); screen != nil && screen.clears(open, target, program) {
-		return true
-	}
-	request := Request{Tool: string(target), Input: map[string]any{"path": open.Path}, Workspace: o.workspace, Layer: o.layer, Program: program}
-	if open.Trial {
-		return o.gate.Try(request).RuleID == ""
-	}
-	return !o.gate.Decide(request).Verdict.Stops()
+// Start decides a program that a process in dir is about to become, and records it if a rule matched.
+func (o *Opens) Start(argv []string, dir string) bool {
+	started := startOf(argv)
+	started.Dir = dir
+	o.gate.seen.noteStart(argv)
+	screen := o.screen()
+	return !screen.broken && screen.Evaluate(started).RuleID == "" || o.passes(started)
+}
+
+func (o *Opens) passes(sent engine.Call) bool {
+	sent.Dirs = o.gate.Dirs
+	c := call{Call: sent, door: o.layer, layer: true, workspace: o.workspace}
+	return !o.gate.decide(context.Background(), c, func(context.Context, *call) error { return nil }).decision.Verdict.Stops()
 }
 
 func (o *Opens) screen() *knowingScreen {
 	last := o.current.Load()
-	if last != nil && time.Until(last.until) > 0 {
+	holds := last != nil && time.Until(last.until) > 0
+	if holds && last.screen != nil {
 		return last.screen
 	}
-	var next timedScreen
-	if screen, err := o.gate.Evaluator.Screen(engine.Call{Dirs: o.gate.Dirs, Project: o.gate.Dirs.Project(o.workspace)}); err == nil {
-		next.screen = &knowingScreen{Screen: screen}
-		if last != nil && last.screen != nil && last.screen.Same(screen) {
-			next.screen = last.screen
-		}
+	next := o.gate.newScreen(o.gate.Dirs, o.gate.Dirs.Project(o.workspace))
+	if last != nil && last.screen != nil && last.screen.Same(next.Screen) && last.screen.broken == next.broken {
+		next = last.screen
 	}
-	next.until = time.Now().Add(screenLife)
-	o.current.CompareAndSwap(last, &next)
-	return next.screen
+	if !holds {
+		o.current.CompareAndSwap(last, &timedScreen{next, time.Now().Add(screenLife)})
+	}
+	return next
 }
 
-// cachesPythonHook picks out Python's attempt, at every start, to save ssg's own hook as bytecode. The starter
-// denies it and Python does without, which is no news to the user.
+// pythonCache is where Python tries, at every start, to save ssg's own hook as bytecode. The hook removes it again.
+const pythonCache = "/hooks/python/__pycache__"
+
+// cachesPythonHook picks out that attempt. It is denied and Python does without, which is no news to the user.
 func cachesPythonHook(call engine.Call) bool {
 	return call.Target == rules.Write && strings.HasPrefix(call.Opener, "python") &&
-		strings.Contains(inputText(call, "path"), "/hooks/python/__pycache__/sitecustomize.")
+		strings.Contains(inputText(call, "path"), pythonCache+"/sitecustomize.")
 }

@@ -91,7 +91,7 @@ func TestWhatWasClearedMeetsANewRule(t *testing.T) {
 // Python tries such a write at every start.
 func TestADeniedWriteKeepsTheScreen(t *testing.T) {
 	opens, rulesFile := newOpens(t)
-	if opens.Permit(Open{Path: filepath.ToSlash(rulesFile), Write: true, Program: "/bin/python3"}) || opens.screen() == nil {
+	if opens.Permit(Open{Path: filepath.ToSlash(rulesFile), Write: true, Program: "/bin/python3"}) || opens.current.Load().screen == nil {
 		t.Error("want a denial that does not slow the next opens")
 	}
 }

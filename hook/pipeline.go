@@ -17,6 +17,8 @@ import (
 type Gate struct {
 	Dirs      locate.Dirs // For a request that brings no Env.
 	Evaluator engine.Evaluator
+
+	seen seen
 }
 
 // call is one tool call on its way down the pipeline.
@@ -27,6 +29,8 @@ type call struct {
 	door           string     // Its name in the audit log.
 	hook           *hookEvent // Nil unless a client's hook sent the call.
 	layer          bool       // A layer sent it, which cannot prompt.
+	to             string     // The new name of a layer's rename or link.
+	supervisor     string     // The socket of the one that a layer runs under.
 	workspace, cwd string     // Where the search for the project starts, and where the sender stands.
 	fault          error      // Why the tool's arguments cannot be judged.
 	trial          bool       // It only asks what would happen, and leaves no trace.
@@ -45,7 +49,7 @@ type step func(context.Context, *call) error
 // decide takes a call from its door to its record. Whatever goes wrong, it returns a decision.
 func (g *Gate) decide(ctx context.Context, c call, decode step) call {
 	c.id = audit.NewID()
-	if err := c.run(ctx, decode, locateCall, g.judge, ask, g.checkpoint); err != nil {
+	if err := c.run(ctx, decode, locateCall, g.judge, ask, g.checkpoint, g.tellLayers); err != nil {
 		c.decision, c.answer = failure(err), answer{}
 	}
 	briefly(ctx, c.record)
@@ -64,16 +68,16 @@ func locateCall(_ context.Context, c *call) error {
 	return nil
 }
 
-// judge has the rules decide. A daemon that has them loaded gives the same decision sooner.
+// judge has the rules decide.
 func (g *Gate) judge(_ context.Context, c *call) error {
 	if c.fault != nil {
 		c.Input, c.Files, c.decision = nil, nil, failure(c.fault)
 	} else if c.door == audit.TurnDoor {
 		c.decision = g.Evaluator.Content(c.Call)
-	} else if decision, ok := c.askDaemon(); ok {
-		c.decision = decision
+	} else if c.layer {
+		g.judgeLayer(c)
 	} else {
-		c.decision = g.Evaluator.Evaluate(c.Call)
+		c.decision = g.evaluate(c)
 	}
 	return nil
 }

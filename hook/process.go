@@ -44,6 +44,9 @@ func (p Process) Eval(ctx context.Context, options Request) engine.Decision {
 		}
 		// A shell script has no sockets, so this process asks for it. The other layers come here after the daemon has failed them.
 		c.useDaemon = request.Layer == "shell" && len(data) < largeCallBytes
+		if request.Layer != "" {
+			c.supervisor = p.Getenv("SSG_SOCKET")
+		}
 		return cmp.Or(err, request.decode(ctx, c))
 	}).told()
 }

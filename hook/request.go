@@ -25,6 +25,10 @@ type Request struct {
 
 	Layer   string `json:"layer,omitempty"`   // The runtime or C layer that sends it.
 	Program string `json:"program,omitempty"` // The program that runs under that layer.
+	// Operation is what that program does to the path or the command, and To the new name of a rename or a link.
+	Operation string   `json:"operation,omitempty"`
+	To        string   `json:"to,omitempty"`
+	Args      []string `json:"args,omitempty"` // In place of Input: a program that it starts, with the arguments.
 
 	Door     string `json:"-"` // For the audit log. Else Layer, else "eval".
 	RulesDir string `json:"-"`
@@ -72,6 +76,11 @@ func (g *Gate) requestCall(trial bool) call {
 func (r Request) decode(_ context.Context, c *call) error {
 	own := c.Dirs
 	c.Call, c.fault = clients.Describe(r.Client, r.Tool, r.Input)
+	if r.Layer != "" {
+		if c.Operation, c.to = r.Operation, r.To; len(r.Args) > 0 {
+			c.Call, c.fault = startOf(r.Args), nil
+		}
+	}
 	c.Dirs, c.RulesDir, c.Explain = own, r.RulesDir, r.Explain
 	c.door, c.layer = cmp.Or(r.Door, r.Layer, c.door), r.Layer != ""
 	c.workspace, c.cwd = cmp.Or(r.Workspace, r.Cwd), r.Cwd
@@ -98,7 +107,7 @@ func parseRequest(data []byte) (Request, error) {
 	request := Request{
 		Tool: p.Text("tool"), Input: p.Object("input"), Client: p.Text("client"),
 		Cwd: p.Text("cwd"), Workspace: p.Text("workspace"), Layer: p.Text("layer"), Program: p.Text("program"),
-		Env: map[string]string{},
+		Operation: p.Text("operation"), To: p.Text("to"), Args: p.Texts("args[]"), Env: map[string]string{},
 	}
 	for name := range p.Object("env") {
 		request.Env[name] = p.Text("env." + name)

@@ -7,11 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"ssg/engine"
 	"ssg/hook"
 	"ssg/hook/daemon"
+	"ssg/internal/display"
 	"ssg/internal/locate"
 	"ssg/native/supervisor"
 )
@@ -42,7 +45,15 @@ func newSuperviseCommand() *cobra.Command {
 				return fmt.Errorf("SSG_WORKSPACE is %q; set it to an absolute path, or start in a directory that exists", config.Workspace)
 			}
 			gate := &hook.Gate{Dirs: dirs}
+			notices := make(chan string, 8)
+			gate.Evaluator.LastGood = &engine.LastGood{Notify: func(fault error) {
+				select {
+				case notices <- rulesNotice(fault):
+				default: // The command has ended, or nobody reads.
+				}
+			}}
 			opens := gate.Opens("seccomp", config.Workspace)
+			config.Notices, config.Starts = notices, opens.Start
 			config.Permits = func(open supervisor.Open) bool { return opens.Permit(hook.Open(open)) }
 			config.Serve = func(ctx context.Context, listener net.Listener) error {
 				return daemon.Serve(ctx, listener, gate.Answer)
@@ -50,4 +61,12 @@ func newSuperviseCommand() *cobra.Command {
 			return supervisor.Run(config)
 		},
 	}
+}
+
+func rulesNotice(fault error) string {
+	if fault == nil {
+		return "ssg: the rules can be used again."
+	}
+	first, _, _ := strings.Cut(fault.Error(), "\n")
+	return "ssg: keeping the last good rules until this is mended: " + display.Line(first)
 }

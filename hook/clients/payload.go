@@ -49,6 +49,9 @@ func (p Payload) Text(path string) string { return typed[string](p, path, "a str
 // Object reads an object.
 func (p Payload) Object(path string) map[string]any { return typed[object](p, path, "an object") }
 
+// Texts reads the strings of a list, whose path ends in "[]".
+func (p Payload) Texts(path string) []string { return p.texts(path) }
+
 func (p Payload) has(path string) bool { return p.value(path) != nil }
 
 // label reads a field that only names things, so that any type will do.

@@ -28,7 +28,12 @@ var ErrNotRunning = errors.New("the daemon is not running")
 
 // Exchange sends the daemon one line and returns its answer, all within wait.
 func Exchange(dirs locate.Dirs, line []byte, wait time.Duration) ([]byte, error) {
-	conn, err := send(dirs, line, wait)
+	return ExchangeAt(dirs.DaemonSocket(), line, wait)
+}
+
+// ExchangeAt is Exchange with whatever answers at a socket in the daemon's place.
+func ExchangeAt(path string, line []byte, wait time.Duration) ([]byte, error) {
+	conn, err := send(path, line, wait)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +60,7 @@ func Status(dirs locate.Dirs) (Info, error) {
 // Stop asks the daemon to end and waits until its socket is gone. It reports whether one was running. It sends no
 // signal, so it cannot hit another process.
 func Stop(dirs locate.Dirs) (stopped bool, err error) {
-	conn, err := send(dirs, []byte(stopLine), controlWait)
+	conn, err := send(dirs.DaemonSocket(), []byte(stopLine), controlWait)
 	if errors.Is(err, ErrNotRunning) {
 		return false, nil
 	}
@@ -104,11 +109,11 @@ func Detach(dirs locate.Dirs) (Info, error) {
 	}
 }
 
-func send(dirs locate.Dirs, line []byte, wait time.Duration) (net.Conn, error) {
+func send(path string, line []byte, wait time.Duration) (net.Conn, error) {
 	deadline := time.Now().Add(wait)
 	ctx, cancel := context.WithDeadline(context.Background(), deadline)
 	defer cancel()
-	conn, err := socket.Dial(ctx, dirs.DaemonSocket())
+	conn, err := socket.Dial(ctx, path)
 	if errors.Is(err, syscall.EAGAIN) || errors.Is(err, context.DeadlineExceeded) {
 		return nil, err // Something listens, with a full queue.
 	}

@@ -1,6 +1,7 @@
 /* Managed by ssg. `ssg init` rewrites this file.
  *
- * libssg asks ssg before the C library opens a file, and fails the open with EACCES unless the answer lets it pass.
+ * libssg asks ssg before the C library opens, deletes, renames, links or truncates a file, or starts a program, and
+ * fails the call with EACCES unless the answer lets it pass. Under ssg-seccomp it leaves the asking to the filter.
  * Each question has its own connection and memory. With no descriptor or lock kept between calls, threads, fork
  * and programs that close every descriptor need no care.
  */
@@ -9,6 +10,7 @@
 #undef _TIME_BITS
 #define _GNU_SOURCE
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +33,7 @@
 #include <unistd.h>
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
-enum { O_PATH = 0, O_TMPFILE = -1, SOCK_CLOEXEC = 0 }; /* macOS has none of these. */
+enum { O_PATH = 0, O_TMPFILE = -1, SOCK_CLOEXEC = 0, AT_EMPTY_PATH = 0 }; /* macOS has none of these. */
 #else
 #include <sched.h>
 #include <sys/syscall.h>
@@ -45,25 +47,46 @@ static const char user_home[] = "@HOME@";
 static const char daemon_socket[] = "@SOCKET@";
 
 enum { DAEMON_WAIT_MS = 2000, EVAL_WAIT_MS = 25000, DAEMON_REST_MS = 30000 };
+enum { LONGEST_PATH = 1 << 15 }; /* A directory and a path below it can together be longer than PATH_MAX. */
 enum verdict { NO_ANSWER, PASS, STOP };
+
+#ifdef __APPLE__
+/* dyld sends every other image's calls to the replacement, and leaves this one's alone. */
+#define REPLACE(type, name, parameters)                                                   \
+    static type ssg_##name parameters;                                                    \
+    __attribute__((used, section("__DATA,__interpose"))) static const struct {            \
+        const void *replacement, *original;                                               \
+    } interpose_##name = {(const void *)ssg_##name, (const void *)name};                  \
+    static type ssg_##name parameters
+#define ORIGINAL(name) name
+#else
+static void *find_next(void **cache, const char *name) {
+    void *function = __atomic_load_n(cache, __ATOMIC_RELAXED);
+    if (!function) __atomic_store_n(cache, function = dlsym(RTLD_NEXT, name), __ATOMIC_RELAXED);
+    return function;
+}
+#define REPLACE(type, name, parameters) type name parameters
+#define ORIGINAL(name) ({ static void *next; (__typeof__(&name))find_next(&next, #name); })
+#endif
 
 /* A text that is full has lost its end and must not be sent. */
 struct text {
     size_t length;
     bool full;
-    char bytes[16 * PATH_MAX];
+    char bytes[8 * LONGEST_PATH];
 };
 
 /* This is too large for the smallest thread stacks, and malloc may be what called open. */
 struct scratch {
     _Alignas(16) char stack[1 << 16]; /* For ask_eval_unseen. */
-    char cwd[PATH_MAX], named[PATH_MAX], resolved[PATH_MAX];
+    char cwd[LONGEST_PATH], named[LONGEST_PATH], resolved[LONGEST_PATH], to[LONGEST_PATH];
     struct text line;
 };
 
 /* Copied at start: a program may clear its environment, or overwrite it with a title. */
 static struct {
-    bool idle; /* There is nothing for this library to do in this process. */
+    bool idle;     /* This library has nothing to ask in this process. */
+    bool filtered; /* It runs under ssg-seccomp. */
     struct sockaddr_un address;
     char program[PATH_MAX], workspace[PATH_MAX];
     struct text env;
@@ -119,6 +142,8 @@ static bool find_program(char *path) {
 static bool find_directory(int fd, char *path) { return fcntl(fd, F_GETPATH, path) == 0; }
 
 static bool supervised(void) { return false; }
+
+static bool filtered(void) { return false; }
 #else
 static bool read_link(const char *link, char *path) {
     ssize_t length = readlink(link, path, PATH_MAX);
@@ -129,11 +154,19 @@ static bool read_link(const char *link, char *path) {
 
 static bool find_program(char *path) { return read_link("/proc/self/exe", path); }
 
+/* The kernel spells no name longer than PATH_MAX. "..." then stands for each directory below the last that it spells. */
 static bool find_directory(int fd, char *path) {
     char link[32];
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    return read_link(link, path);
+    if (read_link(link, path)) return true;
+    int parent = errno == ENAMETOOLONG ? (int)syscall(SYS_openat, fd, "..", O_PATH | O_CLOEXEC) : -1;
+    if (parent < 0) return false;
+    bool found = find_directory(parent, path) && append(path, LONGEST_PATH, "/...");
+    close(parent);
+    return found;
 }
+
+static bool filtered(void) { return syscall(SYS_openat, AT_FDCWD, "/.ssg-supervised", O_PATH | O_CLOEXEC) < 0 && errno == EBUSY; }
 
 /* Only a supervisor that judges by this home and workspace gives this answer, and its filter cannot be left. */
 static bool supervised(void) {
@@ -147,6 +180,7 @@ static bool supervised(void) {
 static void load_settings(void) {
     append(settings.workspace, sizeof settings.workspace, variable("SSG_WORKSPACE", ""));
     settings.idle = supervised();
+    settings.filtered = settings.idle || filtered();
     if (settings.idle) return;
     /* ssg must not wait for its own verdict on reading the rules. */
     struct stat self, ssg;
@@ -259,7 +293,7 @@ static int ask_eval(void *line) {
     if (started) {
         started = posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO) == 0 &&
                   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO) == 0 &&
-                  posix_spawn(&child, ssg_binary, &actions, NULL, arguments, environment) == 0;
+                  ORIGINAL(posix_spawn)(&child, ssg_binary, &actions, NULL, arguments, environment) == 0;
         posix_spawn_file_actions_destroy(&actions);
     }
     close(ends[1]);
@@ -288,40 +322,58 @@ static enum verdict ask_eval_unseen(struct scratch *s) {
     return (enum verdict)ask_eval(&s->line);
 }
 
-static bool ask(struct scratch *s, const char *tool, const char *path) {
+/* Sends the line, which so far holds what is particular to one question. */
+static bool ask(struct scratch *s) {
     const char *slash = strrchr(settings.program, '/');
     struct text *line = &s->line;
-    line->length = 0;
-    add_string(line, "{\"layer\":\"libssg\",\"tool\":", tool);
-    add_string(line, ",\"input\":{\"path\":", path);
-    add_string(line, "},\"program\":", slash ? slash + 1 : "");
-    add_string(line, ",\"cwd\":", s->cwd);
-    add_string(line, ",\"workspace\":", settings.workspace[0] ? settings.workspace : s->cwd);
+    add_string(line, ",\"layer\":\"libssg\",\"program\":", slash ? slash + 1 : "");
+    add_string(line, ",\"cwd\":", s->cwd[0] ? s->cwd : "/");
+    add_string(line, ",\"workspace\":", settings.workspace[0] ? settings.workspace : s->cwd[0] ? s->cwd : "/");
     add_raw(line, settings.env.bytes);
     if (line->full || settings.env.full) return false;
     enum verdict verdict = ask_daemon(line);
     return (verdict == NO_ANSWER ? ask_eval_unseen(s) : verdict) == PASS;
 }
 
-/* Fills in the path as the program named it, made absolute, and where it really leads. */
-static bool locate(struct scratch *s, int dirfd, const char *path) {
-    bool has_cwd = getcwd(s->cwd, PATH_MAX);
-    if (!has_cwd) strcpy(s->cwd, "/");
+static bool ask_about_file(struct scratch *s, const char *tool, const char *operation, const char *path) {
+    s->line.length = 0;
+    add_string(&s->line, "{\"tool\":", tool);
+    add_string(&s->line, ",\"input\":{\"path\":", path);
+    add_string(&s->line, "},\"operation\":", operation);
+    add_string(&s->line, ",\"to\":", s->to);
+    return ask(s);
+}
+
+/* What a function is about to do. */
+struct deed {
+    const char *operation;
+    int dirfd, to_dirfd;
+    const char *path, *to; /* An empty path stands for the descriptor itself. */
+    int flags;             /* Of an open or a link. */
+    mode_t type;           /* Of the file that is opened; 0 for one that the open creates. */
+    char *const *arguments;
+};
+
+static bool make_absolute(const struct scratch *s, int dirfd, const char *path, char *named) {
     if (path[0] != '/') {
-        if (dirfd == AT_FDCWD ? !has_cwd || !append(s->named, PATH_MAX, s->cwd) : !find_directory(dirfd, s->named))
-            return false;
-        if (s->named[1] && !append(s->named, PATH_MAX, "/")) return false;
+        if (dirfd == AT_FDCWD ? !s->cwd[0] || !append(named, LONGEST_PATH, s->cwd) : !find_directory(dirfd, named)) return false;
+        if (named[1] && path[0] && !append(named, LONGEST_PATH, "/")) return false;
     }
-    if (!append(s->named, PATH_MAX, path)) return false;
+    return append(named, LONGEST_PATH, path);
+}
+
+/* Fills in where the named path really leads. */
+static bool resolve(struct scratch *s) {
     if (realpath(s->named, s->resolved)) return true;
 
     /* The file is yet to be made, or is a descriptor with no name. ssg follows a dangling link itself. */
     char *base = strrchr(s->named, '/');
+    if (!base) return false;
     *base = '\0';
     bool found = base != s->named && realpath(s->named, s->resolved);
     *base = '/';
     if (!found) s->resolved[0] = '\0';
-    return append(s->resolved, PATH_MAX, found ? base : s->named);
+    return append(s->resolved, LONGEST_PATH, found ? base : s->named);
 }
 
 static bool is_kernel_file(const char *resolved, mode_t type) {
@@ -329,52 +381,128 @@ static bool is_kernel_file(const char *resolved, mode_t type) {
            (starts_with(resolved, "/dev/") && !starts_with(resolved, "/dev/shm/") && !S_ISBLK(type));
 }
 
-static bool judge(struct scratch *s, int dirfd, const char *path, int flags, mode_t type) {
-    if (!locate(s, dirfd, path)) return false;
-    if (is_kernel_file(s->resolved, type)) return true;
-    bool reads = type && (flags & O_ACCMODE) != O_WRONLY;
-    bool writes = !type || (flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC);
+static bool judge_open(struct scratch *s, const struct deed *d) {
+    if (!make_absolute(s, d->dirfd, d->path, s->named) || !resolve(s)) return false;
+    if (is_kernel_file(s->resolved, d->type)) return true;
+    bool reads = d->type && (d->flags & O_ACCMODE) != O_WRONLY;
+    bool writes = !d->type || (d->flags & O_ACCMODE) != O_RDONLY || (d->flags & O_TRUNC);
     /* Both spellings count, and only this process knows what /proc/self or /dev/fd means in one. */
     const char *spellings[] = {s->resolved, strcmp(s->named, s->resolved) ? s->named : NULL, NULL};
     for (const char **spelling = spellings; *spelling; spelling++)
-        if ((reads && !ask(s, "read", *spelling)) || (writes && !ask(s, "write", *spelling))) return false;
+        if ((reads && !ask_about_file(s, "read", "open", *spelling)) || (writes && !ask_about_file(s, "write", "open", *spelling)))
+            return false;
     return true;
 }
 
-/* Reports whether an open may go ahead. Otherwise errno is EACCES. */
-static bool permitted(int dirfd, const char *path, int flags) {
-    start();
-    if (settings.idle || (flags & O_PATH)) return true;
+static bool judge_change(struct scratch *s, const struct deed *d) {
+    if (d->to && !make_absolute(s, d->to_dirfd, d->to, s->to)) return false;
+    if (!make_absolute(s, d->dirfd, d->path, s->named)) return !d->path[0]; /* A descriptor's open has been judged. */
+    if (s->named[0] != '/') return true;                                    /* It is a pipe or the like. */
+    bool follows = (d->flags & AT_SYMLINK_FOLLOW) && resolve(s);
+    return ask_about_file(s, "write", d->operation, follows ? s->resolved : s->named);
+}
 
-    int saved = errno;
-    struct stat file;
-    mode_t type = 0; /* Stays so for a file that this open creates. */
-    bool harmless = false;
-    if (fstatat(dirfd, path, &file, 0) == 0) {
-        type = file.st_mode & S_IFMT;
-        harmless = S_ISDIR(type) || S_ISCHR(type) || S_ISSOCK(type);
-    } else if (errno == ENOENT) {
-        harmless = !(flags & O_CREAT);
-    } else if (errno == EFAULT || errno == EBADF || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG) {
-        harmless = true; /* The open fails with the same error, which the program should see. */
-    } else {
-        type = S_IFREG;
-    }
+static const char *base_name(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
 
-    bool passes = harmless;
-    if (!passes) {
-        int cancel_state;
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-        struct scratch *s = mmap(NULL, sizeof *s, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
-        if (s != MAP_FAILED) {
-            passes = judge(s, dirfd, path, flags, type);
-            munmap(s, sizeof *s);
-        }
-        pthread_setcancelstate(cancel_state, &cancel_state);
+static bool judge_start(struct scratch *s, const struct deed *d) {
+    const char *program = d->path, *told = d->arguments ? d->arguments[0] : NULL;
+    if (!program[0] && find_directory(d->dirfd, s->named)) program = s->named;
+    add_string(&s->line, "{\"tool\":\"shell\",\"args\":[", told && strcmp(base_name(told), base_name(program)) == 0 ? told : program);
+    /* A linker may get megabytes of file names. Only the first are judged. */
+    for (size_t i = 1; told && d->arguments[i] && s->line.length + 6 * strlen(d->arguments[i]) < sizeof s->line.bytes / 2; i++)
+        add_string(&s->line, ",", d->arguments[i]);
+    add_raw(&s->line, "]");
+    return ask(s);
+}
+
+/* Reports whether a deed may go ahead. Otherwise errno is EACCES. */
+static bool consult(bool judge(struct scratch *, const struct deed *), struct deed deed) {
+    int cancel_state;
+    bool passes = false;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct scratch *s = mmap(NULL, sizeof *s, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    if (s != MAP_FAILED) {
+        if (!getcwd(s->cwd, sizeof s->cwd)) s->cwd[0] = '\0';
+        passes = judge(s, &deed);
+        munmap(s, sizeof *s);
     }
-    errno = passes ? saved : EACCES;
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    errno = EACCES;
     return passes;
 }
+
+static bool idle(void) {
+    start();
+    return settings.idle;
+}
+
+/* After a stat that failed: the call itself fails with the same error, which the program should see. */
+static bool is_bad_path(void) { return errno == EFAULT || errno == EBADF || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG; }
+
+static bool may_open(int dirfd, const char *path, int flags) {
+    if (idle() || (flags & O_PATH)) return true;
+    struct stat file;
+    mode_t type = fstatat(dirfd, path, &file, 0) == 0 ? file.st_mode & S_IFMT : errno == ENOENT ? 0 : is_bad_path() ? S_IFDIR : S_IFREG;
+    if (type ? S_ISDIR(type) || S_ISCHR(type) || S_ISSOCK(type) : !(flags & O_CREAT)) return true;
+    return consult(judge_open, (struct deed){.dirfd = dirfd, .path = path, .flags = flags, .type = type});
+}
+
+/* Reports whether a call can only fail, because it needs a file that is not there, or because its path is bad. */
+static bool is_futile(int dirfd, const char *path, bool needs_file) {
+    struct stat file;
+    return fstatat(dirfd, path, &file, AT_SYMLINK_NOFOLLOW) != 0 && (is_bad_path() || (errno == ENOENT && (needs_file || !path[0])));
+}
+
+static bool may_change(const char *operation, int dirfd, const char *path) {
+    return idle() || is_futile(dirfd, path, strcmp(operation, "link-to") != 0) ||
+           consult(judge_change, (struct deed){.operation = operation, .dirfd = dirfd, .path = path});
+}
+
+static bool may_truncate_open_file(int fd) {
+    return idle() || consult(judge_change, (struct deed){.operation = "truncate", .dirfd = fd, .path = ""});
+}
+
+static bool may_remove(const char *path) {
+    struct stat file;
+    return idle() || may_change(lstat(path, &file) == 0 && S_ISDIR(file.st_mode) ? "rmdir" : "unlink", AT_FDCWD, path);
+}
+
+static bool may_name(const char *operation, int dirfd, const char *path, int to_dirfd, const char *to, int flags) {
+    return idle() || (!(flags & AT_EMPTY_PATH) && is_futile(dirfd, path, true)) || is_futile(to_dirfd, to, false) ||
+           consult(judge_change, (struct deed){.operation = operation, .dirfd = dirfd, .path = path, .to_dirfd = to_dirfd, .to = to, .flags = flags});
+}
+
+static bool may_rename(int dirfd, const char *path, int to_dirfd, const char *to, bool exchange) {
+    return may_name("rename", dirfd, path, to_dirfd, to, 0) && (!exchange || may_name("rename", to_dirfd, to, dirfd, path, 0));
+}
+
+static bool may_start(int dirfd, const char *path, char *const *arguments) {
+    return idle() || (strchr(path, '/') && is_futile(dirfd, path, true)) ||
+           consult(judge_start, (struct deed){.dirfd = dirfd, .path = path, .arguments = arguments});
+}
+
+/* A signal that comes before the supervisor has taken a call from the filter ends the call with EINTR, which programs
+ * expect only where they wait for a pipe or a device. */
+static bool was_interrupted(void) { return errno == EINTR && settings.filtered; }
+
+static bool can_wait(int dirfd, const char *path) {
+    struct stat file;
+    bool waits = fstatat(dirfd, path, &file, 0) == 0 && (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode));
+    errno = EINTR;
+    return waits;
+}
+
+/* The body of a replacement: if permitted, it calls the original, and again while that is interrupted and worth it. */
+#define FORWARD_WHILE(worth_it, permitted, failure, name, arguments) \
+    for (int saved = errno; permitted;) {                            \
+        errno = saved;                                               \
+        __auto_type result = ORIGINAL(name) arguments;               \
+        if (result != failure || !was_interrupted() || !(worth_it)) return result; \
+    }                                                                \
+    return failure;
+#define FORWARD(permitted, name, arguments) FORWARD_WHILE(true, permitted, -1, name, arguments)
+#define FORWARD_OPEN(dirfd, flags, failure, name, arguments) \
+    FORWARD_WHILE(!can_wait(dirfd, path), may_open(dirfd, path, flags), failure, name, arguments)
 
 static int stream_flags(const char *mode) {
     int access = memchr(mode, '+', strcspn(mode, ",")) ? O_RDWR : mode[0] == 'r' ? O_RDONLY : O_WRONLY;
@@ -387,55 +515,40 @@ static int stream_flags(const char *mode) {
     int mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, int) : 0; \
     va_end(rest);
 
-#ifdef __APPLE__
-/* dyld sends every other image's calls to the replacement, and leaves this one's alone. */
-#define REPLACE(type, name, parameters)                                                   \
-    static type ssg_##name parameters;                                                    \
-    __attribute__((used, section("__DATA,__interpose"))) static const struct {            \
-        const void *replacement, *original;                                               \
-    } interpose_##name = {(const void *)ssg_##name, (const void *)name};                  \
-    static type ssg_##name parameters
-#define ORIGINAL(name) name
-#else
-static void *find_next(void **cache, const char *name) {
-    void *function = __atomic_load_n(cache, __ATOMIC_RELAXED);
-    if (!function) __atomic_store_n(cache, function = dlsym(RTLD_NEXT, name), __ATOMIC_RELAXED);
-    return function;
-}
-#define REPLACE(type, name, parameters) \
-    static void *next_##name;           \
-    type name parameters
-#define ORIGINAL(name) ((__typeof__(&name))find_next(&next_##name, #name))
-#endif
-
 /* The functions that come in a plain and a 64-bit form. */
 #define REPLACE_FAMILY(suffix)                                                                          \
     REPLACE(int, open##suffix, (const char *path, int flags, ...)) {                                    \
         READ_MODE(flags)                                                                                \
-        return permitted(AT_FDCWD, path, flags) ? ORIGINAL(open##suffix)(path, flags, mode) : -1;       \
+        FORWARD_OPEN(AT_FDCWD, flags, -1, open##suffix, (path, flags, mode))                            \
     }                                                                                                   \
     REPLACE(int, openat##suffix, (int dirfd, const char *path, int flags, ...)) {                       \
         READ_MODE(flags)                                                                                \
-        return permitted(dirfd, path, flags) ? ORIGINAL(openat##suffix)(dirfd, path, flags, mode) : -1; \
+        FORWARD_OPEN(dirfd, flags, -1, openat##suffix, (dirfd, path, flags, mode))                      \
     }                                                                                                   \
     REPLACE(int, creat##suffix, (const char *path, mode_t mode)) {                                      \
-        return permitted(AT_FDCWD, path, O_WRONLY | O_CREAT) ? ORIGINAL(creat##suffix)(path, mode) : -1; \
+        FORWARD_OPEN(AT_FDCWD, O_WRONLY | O_CREAT, -1, creat##suffix, (path, mode))                     \
     }                                                                                                   \
     REPLACE(FILE *, fopen##suffix, (const char *path, const char *mode)) {                              \
-        return permitted(AT_FDCWD, path, stream_flags(mode)) ? ORIGINAL(fopen##suffix)(path, mode) : NULL; \
+        FORWARD_OPEN(AT_FDCWD, stream_flags(mode), NULL, fopen##suffix, (path, mode))                   \
     }                                                                                                   \
     REPLACE(FILE *, freopen##suffix, (const char *path, const char *mode, FILE *stream)) {              \
-        if (path && !permitted(AT_FDCWD, path, stream_flags(mode))) return NULL;                        \
-        return ORIGINAL(freopen##suffix)(path, mode, stream);                                           \
+        /* A failure has closed the stream, so there is no second try. */                               \
+        FORWARD_WHILE(false, !path || may_open(AT_FDCWD, path, stream_flags(mode)), NULL, freopen##suffix, (path, mode, stream)) \
+    }                                                                                                   \
+    REPLACE(int, truncate##suffix, (const char *path, off##suffix##_t length)) {                        \
+        FORWARD(may_change("truncate", AT_FDCWD, path), truncate##suffix, (path, length))               \
+    }                                                                                                   \
+    REPLACE(int, ftruncate##suffix, (int fd, off##suffix##_t length)) {                                 \
+        FORWARD(may_truncate_open_file(fd), ftruncate##suffix, (fd, length))                            \
     }
 
 /* What _FORTIFY_SOURCE turns an open without a mode into. */
 #define REPLACE_FORTIFIED(suffix)                                                                       \
     REPLACE(int, __open##suffix, (const char *path, int flags)) {                                       \
-        return permitted(AT_FDCWD, path, flags) ? ORIGINAL(__open##suffix)(path, flags) : -1;           \
+        FORWARD_OPEN(AT_FDCWD, flags, -1, __open##suffix, (path, flags))                                \
     }                                                                                                   \
     REPLACE(int, __openat##suffix, (int dirfd, const char *path, int flags)) {                          \
-        return permitted(dirfd, path, flags) ? ORIGINAL(__openat##suffix)(dirfd, path, flags) : -1;     \
+        FORWARD_OPEN(dirfd, flags, -1, __openat##suffix, (dirfd, path, flags))                          \
     }
 
 REPLACE_FAMILY()
@@ -443,4 +556,99 @@ REPLACE_FAMILY()
 REPLACE_FAMILY(64)
 REPLACE_FORTIFIED(_2)
 REPLACE_FORTIFIED(64_2)
+#endif
+
+REPLACE(int, unlink, (const char *path)) { FORWARD(may_change("unlink", AT_FDCWD, path), unlink, (path)) }
+REPLACE(int, rmdir, (const char *path)) { FORWARD(may_change("rmdir", AT_FDCWD, path), rmdir, (path)) }
+REPLACE(int, remove, (const char *path)) { FORWARD(may_remove(path), remove, (path)) }
+REPLACE(int, unlinkat, (int dirfd, const char *path, int flags)) {
+    FORWARD(may_change(flags & AT_REMOVEDIR ? "rmdir" : "unlink", dirfd, path), unlinkat, (dirfd, path, flags))
+}
+
+REPLACE(int, rename, (const char *path, const char *to)) { FORWARD(may_rename(AT_FDCWD, path, AT_FDCWD, to, false), rename, (path, to)) }
+REPLACE(int, renameat, (int dirfd, const char *path, int to_dirfd, const char *to)) {
+    FORWARD(may_rename(dirfd, path, to_dirfd, to, false), renameat, (dirfd, path, to_dirfd, to))
+}
+#ifdef RENAME_EXCHANGE
+REPLACE(int, renameat2, (int dirfd, const char *path, int to_dirfd, const char *to, unsigned flags)) {
+    FORWARD(may_rename(dirfd, path, to_dirfd, to, flags & RENAME_EXCHANGE), renameat2, (dirfd, path, to_dirfd, to, flags))
+}
+#endif
+#ifdef __APPLE__
+REPLACE(int, renamex_np, (const char *path, const char *to, unsigned flags)) {
+    FORWARD(may_rename(AT_FDCWD, path, AT_FDCWD, to, flags & RENAME_SWAP), renamex_np, (path, to, flags))
+}
+REPLACE(int, renameatx_np, (int dirfd, const char *path, int to_dirfd, const char *to, unsigned flags)) {
+    FORWARD(may_rename(dirfd, path, to_dirfd, to, flags & RENAME_SWAP), renameatx_np, (dirfd, path, to_dirfd, to, flags))
+}
+#endif
+
+REPLACE(int, link, (const char *path, const char *to)) { FORWARD(may_name("link", AT_FDCWD, path, AT_FDCWD, to, 0), link, (path, to)) }
+REPLACE(int, linkat, (int dirfd, const char *path, int to_dirfd, const char *to, int flags)) {
+    FORWARD(may_name("link", dirfd, path, to_dirfd, to, flags), linkat, (dirfd, path, to_dirfd, to, flags))
+}
+REPLACE(int, symlink, (const char *text, const char *path)) { FORWARD(may_change("link-to", AT_FDCWD, path), symlink, (text, path)) }
+REPLACE(int, symlinkat, (const char *text, int dirfd, const char *path)) {
+    FORWARD(may_change("link-to", dirfd, path), symlinkat, (text, dirfd, path))
+}
+
+typedef char *const words[];
+#define FORWARD_EXEC(name, arguments) FORWARD(may_start(AT_FDCWD, path, argv), name, arguments)
+REPLACE(int, execve, (const char *path, words argv, words envp)) { FORWARD_EXEC(execve, (path, argv, envp)) }
+REPLACE(int, execv, (const char *path, words argv)) { FORWARD_EXEC(execv, (path, argv)) }
+REPLACE(int, execvp, (const char *path, words argv)) { FORWARD_EXEC(execvp, (path, argv)) }
+#ifdef __linux__
+REPLACE(int, execvpe, (const char *path, words argv, words envp)) { FORWARD_EXEC(execvpe, (path, argv, envp)) }
+REPLACE(int, fexecve, (int fd, words argv, words envp)) { FORWARD(may_start(fd, "", argv), fexecve, (fd, argv, envp)) }
+#endif
+#if __GLIBC__ * 100 + __GLIBC_MINOR__ >= 234
+REPLACE(int, execveat, (int dirfd, const char *path, words argv, words envp, int flags)) {
+    FORWARD(may_start(dirfd, path, argv), execveat, (dirfd, path, argv, envp, flags))
+}
+#endif
+
+/* Gathers the list of execl and its kin as argv, and what follows it in execle as envp. */
+#define READ_WORDS(has_environment)                                                                   \
+    va_list rest;                                                                                     \
+    size_t count = 1;                                                                                 \
+    va_start(rest, first);                                                                            \
+    while (va_arg(rest, char *)) count++;                                                             \
+    va_end(rest);                                                                                     \
+    char *argv[count + 1];                                                                            \
+    va_start(rest, first);                                                                            \
+    for (size_t i = 0; i <= count; i++) argv[i] = i ? va_arg(rest, char *) : (char *)first;           \
+    __attribute__((unused)) char *const *envp = has_environment ? va_arg(rest, char *const *) : NULL; \
+    va_end(rest);
+
+REPLACE(int, execl, (const char *path, const char *first, ...)) { READ_WORDS(false) FORWARD_EXEC(execv, (path, argv)) }
+REPLACE(int, execlp, (const char *path, const char *first, ...)) { READ_WORDS(false) FORWARD_EXEC(execvp, (path, argv)) }
+REPLACE(int, execle, (const char *path, const char *first, ...)) { READ_WORDS(true) FORWARD_EXEC(execve, (path, argv, envp)) }
+
+#define REPLACE_SPAWN(name)                                                                                   \
+    REPLACE(int, name, (pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,              \
+                        const posix_spawnattr_t *attributes, words argv, words envp)) {                       \
+        return may_start(AT_FDCWD, path, argv) ? ORIGINAL(name)(pid, path, actions, attributes, argv, envp) : EACCES; \
+    }
+REPLACE_SPAWN(posix_spawn)
+REPLACE_SPAWN(posix_spawnp)
+
+#ifdef __linux__
+/* These open inside the C library, where only the filter sees it. They are replaced just to be tried again. */
+static bool restore_template(char *name, int suffix) { return memset(name + strlen(name) - suffix - 6, 'X', 6); }
+
+#define FORWARD_TEMPLATE(suffix, name, arguments) FORWARD_WHILE(restore_template(path, suffix), true, -1, name, arguments)
+#define REPLACE_INDIRECT(bits)                                                                                          \
+    REPLACE(FILE *, tmpfile##bits, (void)) { FORWARD_WHILE(true, true, NULL, tmpfile##bits, ()) }                       \
+    REPLACE(int, mkstemp##bits, (char *path)) { FORWARD_TEMPLATE(0, mkstemp##bits, (path)) }                            \
+    REPLACE(int, mkostemp##bits, (char *path, int flags)) { FORWARD_TEMPLATE(0, mkostemp##bits, (path, flags)) }        \
+    REPLACE(int, mkstemps##bits, (char *path, int suffix)) { FORWARD_TEMPLATE(suffix, mkstemps##bits, (path, suffix)) } \
+    REPLACE(int, mkostemps##bits, (char *path, int suffix, int flags)) {                                                \
+        FORWARD_TEMPLATE(suffix, mkostemps##bits, (path, suffix, flags))                                                \
+    }
+
+REPLACE(DIR *, opendir, (const char *path)) { FORWARD_WHILE(true, true, NULL, opendir, (path)) }
+REPLACE_INDIRECT()
+#ifdef __GLIBC__
+REPLACE_INDIRECT(64)
+#endif
 #endif

@@ -1,5 +1,5 @@
 # Managed by ssg. `ssg init` rewrites this file.
-"""Asks ssg before Python reads or writes a file or starts a command.
+"""Asks ssg before Python reads, writes, deletes or renames a file, or starts a command.
 
 A denial is a PermissionError with the rule's message. The hook runs in the middle of
 imports, where a library module may be half made, so it keeps to built-in ones.
@@ -32,11 +32,12 @@ DAEMON_WAIT, DAEMON_REST, EVAL_WAIT = 2, 30, 25
 ESCAPES = {code: f"\\u{code:04x}" for code in (*range(32), ord('"'), ord("\\"))}
 # A hook cannot prompt, and the user may have just approved the call, so an ask passes.
 PASSING = ("allow", "log", "shadow", "ask")
-CREATE = os.O_WRONLY | os.O_CREAT
-MARKER = "/.ssg-supervised"  # No file: an open of it is a question to the supervisor.
+MARKER = "/.ssg-supervised"  # No file: a call on it is a question to the supervisor.
 
 # Taken now: test frameworks and gevent replace these.
 _stat, _open, _getcwd, _realpath = os.stat, os.open, os.getcwd, os.path.realpath
+_lstat, _readlink = os.lstat, os.readlink
+_unlink, _rmdir, _rename, _link = os.unlink, os.rmdir, os.rename, os.link
 _now, _thread_id, _Socket = time.monotonic, _thread.get_ident, _socket.socket
 
 checking: set[int] = set()  # The threads that are inside the hook.
@@ -149,13 +150,14 @@ def objection(answer: bytes) -> str:
     return ": its answer was unreadable; run 'ssg doctor'"
 
 
-def ask(tool: str, subject: str, directory: Any = None) -> None:
+def ask(tool: str, subject: str, directory: Any = None, operation: str = "", to: str = "") -> None:
     here = quietly(_getcwd) or os.sep
     cwd = os.path.join(here, os.fsdecode(directory)) if directory else here
     field, what = ("command", "command") if tool == "shell" else ("path", tool)
     line = (
         f'{{"layer":"python","tool":"{tool}",'
         f'"input":{{"{field}":{json_string(subject)}}},'
+        f'"operation":"{operation}","to":{json_string(to)},'
         f'"program":{json_string(PROGRAM)},"cwd":{json_string(cwd)},'
         f'"workspace":{json_string(WORKSPACE or here)},"env":{{{ENV_JSON}}}}}\n'
     ).encode("utf-8", "replace")
@@ -164,9 +166,9 @@ def ask(tool: str, subject: str, directory: Any = None) -> None:
         raise PermissionError(errno.EACCES, f"ssg blocked this {what}{why}", subject)
 
 
-def supervisor_agrees(question: str, flags: int) -> bool:
+def supervisor_agrees(function: Any, question: str, *arguments: object, **options: object) -> bool:
     try:
-        os.close(_open(MARKER + question, flags))
+        function(MARKER + question, *arguments, **options)
     except OSError as error:
         return error.errno == errno.EALREADY
     except ValueError:
@@ -174,11 +176,13 @@ def supervisor_agrees(question: str, flags: int) -> bool:
     return False
 
 
+def concerns_no_rule(function: Any, file: Any, *arguments: object, **options: object) -> bool:
+    """The supervisor will judge the call itself, so ask only where a rule has a say."""
+    return SUPERVISED and supervisor_agrees(function, "?" + os.fsdecode(file), *arguments, **options)
+
+
 def check_open(file: Any, _mode: object, flags: int) -> None:
-    """The supervisor will judge the open itself, so ask only where a rule has a say."""
-    if isinstance(file, int):
-        return
-    if not (SUPERVISED and supervisor_agrees("?" + os.fsdecode(file), flags)):
+    if not isinstance(file, int) and not concerns_no_rule(_open, file, flags):
         check_file(file, flags)
 
 
@@ -213,6 +217,7 @@ def shell_word(word: str) -> str:
 
 
 def check_command(program: Any, arguments: Any, directory: Any = None) -> None:
+    operation = ""
     if isinstance(arguments, (str, bytes)):
         command = os.fsdecode(arguments)
     else:
@@ -223,20 +228,58 @@ def check_command(program: Any, arguments: Any, directory: Any = None) -> None:
         if is_line and os.path.basename(words[0]) in ("sh", "bash"):
             command = words[2]
         else:
-            command = " ".join(map(shell_word, words))
+            command, operation = " ".join(map(shell_word, words)), "spawn"
     if command.strip():
-        ask("shell", command, directory)
+        ask("shell", command, directory, operation)
 
 
-def check_rename(_source: Any, target: Any, _source_dir: int, target_dir: int) -> None:
-    if target_dir == -1 or os.path.isabs(target):
-        check_file(target, CREATE)
+def descriptor(dir_fd: int | None) -> int | None:
+    """An audit event has a negative number for no dir_fd."""
+    return None if dir_fd is None or dir_fd < 0 else dir_fd
+
+
+def name_of(fd: int) -> str:
+    if sys.platform == "darwin":
+        import fcntl
+
+        return os.fsdecode((quietly(fcntl.fcntl, fd, 50, bytes(1024)) or b"").rstrip(b"\0"))  # F_GETPATH
+    return quietly(_readlink, f"/proc/self/fd/{fd}") or ""
+
+
+def absolute(file: Any, dir_fd: int | None = None) -> str:
+    """Returns "" for what has no name."""
+    if isinstance(file, int):
+        name = name_of(file)
+    else:
+        start = quietly(_getcwd) if dir_fd is None or dir_fd < 0 else name_of(dir_fd)
+        name = os.fsdecode(file) and os.path.join(start or "", os.fsdecode(file))
+    return name if os.path.isabs(name) and "\0" not in name else ""
+
+
+def check_change(operation: str, name: str, to: str = "") -> None:
+    if name and (operation == "link-to" or quietly(_lstat, name)):
+        ask("write", name, operation=operation, to=to)
+
+
+def check_removal(operation: str, function: Any, file: Any, dir_fd: int) -> None:
+    if not concerns_no_rule(function, file, dir_fd=descriptor(dir_fd)):
+        check_change(operation, absolute(file, dir_fd))
+
+
+def check_new_name(operation: str, function: Any, old: Any, new: Any, old_dir: int, new_dir: int) -> None:
+    if not concerns_no_rule(function, old, new, src_dir_fd=descriptor(old_dir), dst_dir_fd=descriptor(new_dir)):
+        check_change(operation, absolute(old, old_dir), absolute(new, new_dir))
 
 
 CHECKS: dict[str, Any] = {
     "open": check_open,
-    "os.truncate": lambda file, _length: check_file(file, os.O_WRONLY),
-    "os.rename": check_rename,
+    "os.remove": lambda *event: check_removal("unlink", _unlink, *event),
+    "os.rmdir": lambda *event: check_removal("rmdir", _rmdir, *event),
+    "shutil.rmtree": lambda *event: check_change("rmtree", absolute(*event)),
+    "os.rename": lambda *event: check_new_name("rename", _rename, *event),
+    "os.link": lambda *event: check_new_name("link", _link, *event),
+    "os.symlink": lambda _text, file, dir_fd: check_change("link-to", absolute(file, dir_fd)),
+    "os.truncate": lambda file, _length: check_change("truncate", absolute(file)),
     "os.system": lambda line: check_command(None, line),
     "os.exec": lambda program, words, _env: check_command(program, words),
     "os.posix_spawn": lambda program, words, _env: check_command(program, words),
@@ -287,8 +330,8 @@ def run_next_sitecustomize() -> None:
                 sys.path.insert(index, entry)
 
 
-# Whether ssg-seccomp judges every open of this process by the same rules.
-SUPERVISED = sys.platform == "linux" and supervisor_agrees(f"{HOME}:{WORKSPACE}", 0)
+# Whether ssg-seccomp judges every file operation of this process by the same rules.
+SUPERVISED = sys.platform == "linux" and supervisor_agrees(_open, f"{HOME}:{WORKSPACE}", 0)
 remove_own_cache()
 if hasattr(sys, "addaudithook"):  # From Python 3.8.
     sys.addaudithook(audit)

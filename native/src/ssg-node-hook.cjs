@@ -1,6 +1,7 @@
 // Managed by ssg. `ssg init` rewrites this file.
 //
-// Asks ssg before Node reads or writes a file or starts a command. A denial is an EACCES error with the rule's message.
+// Asks ssg before Node reads, writes, deletes or renames a file, or starts a command.
+// A denial is an EACCES error with the rule's message.
 "use strict";
 
 const childProcess = require("child_process");
@@ -17,7 +18,8 @@ const DAEMON_REST_MS = 30000;
 const EVAL_WAIT_MS = 25000;
 const MAX_SOCKET_PATH = 103;
 
-/** @typedef {[file: unknown, flags: unknown]} Use A file, and the flags that a call opens it with. */
+/** @typedef {{operation: string, file: unknown, to?: unknown}} Change What a call does to a file other than open it. */
+/** @typedef {[file: unknown, flags: unknown] | Change} Use A file and the flags that a call opens it with, or a change. */
 /** @typedef {(args: any[]) => Use[]} Uses */
 /** @typedef {NodeJS.ErrnoException | undefined} Denial */
 
@@ -113,13 +115,13 @@ function currentDirectory() {
 /**
  * @param {"read" | "write" | "shell"} tool
  * @param {string} subject The path or the command.
- * @param {string} [directory]
+ * @param {{directory?: string, operation?: string, to?: string}} [details]
  * @returns {Denial}
  */
-function ask(tool, subject, directory) {
+function ask(tool, subject, { directory, operation = "open", to } = {}) {
   const here = currentDirectory();
   const input = tool === "shell" ? { command: subject } : { path: subject };
-  const request = { layer: "node", tool, input, program, cwd: directory || here, workspace: workspace || here, env };
+  const request = { layer: "node", tool, input, operation, to, program, cwd: directory || here, workspace: workspace || here, env };
   const line = Buffer.from(`${JSON.stringify(request)}\n`);
   const answer = askDaemon(line) || askEval(line);
   if (!answer) return undefined;
@@ -133,7 +135,7 @@ function ask(tool, subject, directory) {
   } catch {
     // The denial says so.
   }
-  const [syscall, what] = tool === "shell" ? ["spawn", "command"] : ["open", tool];
+  const [syscall, what] = tool === "shell" ? ["spawn", "command"] : [operation, tool];
   const error = new Error(`EACCES: permission denied, ${syscall} '${subject}': ssg blocked this ${what}${why}`);
   return Object.assign(error, { code: "EACCES", errno: process.platform === "win32" ? -4092 : -13, syscall, path: subject });
 }
@@ -192,10 +194,21 @@ function intent(flags) {
 }
 
 /**
+ * @param {Change} change
+ * @returns {Denial}
+ */
+function checkChange({ operation, file, to }) {
+  const named = absolute(file);
+  return named ? ask("write", named, { operation, to: absolute(to) }) : undefined;
+}
+
+/**
  * @param {Use} use
  * @returns {Denial}
  */
-function checkFile([file, flags]) {
+function checkFile(use) {
+  if (!Array.isArray(use)) return checkChange(use);
+  const [file, flags] = use;
   const named = absolute(file);
   if (!named) return undefined;
   const { reads, writes, creates } = intent(flags);
@@ -231,10 +244,11 @@ function checkCommand(words, directory) {
   let command = quoted.join(" ");
   if (words.length === 3 && words[1] === "-c" && /(^|\/)(ba)?sh$/.test(words[0])) command = last;
   if (words.slice(1, -1).join(" ") === "/d /s /c") command = last.replace(/^"([^]*)"$/, "$1");
-  return command.trim() ? unchecked(() => ask("shell", command, absolute(directory))) : undefined;
+  const operation = command === quoted.join(" ") ? "spawn" : "";
+  return command.trim() ? unchecked(() => ask("shell", command, { directory: absolute(directory), operation })) : undefined;
 }
 
-/** @returns {boolean} Whether ssg-seccomp judges every open of this process by the same rules. */
+/** @returns {boolean} Whether ssg-seccomp judges every file operation of this process by the same rules. */
 function isSupervised() {
   try {
     if (process.platform === "linux" && workspace) openSync(`/.ssg-supervised${HOME}:${workspace}`, "r");
@@ -255,8 +269,8 @@ function wrap(owner, name, around) {
   owner[name] = new Proxy(owner[name], {
     apply(original, self, args) {
       const call = () => Reflect.apply(original, self, args);
-      // cp walks a tree by way of the other functions, and only they see each file.
-      return nested ? call() : around(name.startsWith("cp") ? call : () => unchecked(call), args, self);
+      // cp and rm walk a tree by way of the other functions, and only they see each file.
+      return nested ? call() : around(/^(cp|rm)/.test(name) ? call : () => unchecked(call), args, self);
     },
   });
 }
@@ -345,17 +359,26 @@ const copies = (args) => [
   [args[0], "r"],
   [args[1], "w"],
 ];
+/** @type {(operation: string) => Uses} */
+const removes = (operation) => (args) => [{ operation: args[1] && args[1].recursive ? "rmtree" : operation, file: args[0] }];
+/** @type {(operation: string) => Uses} */
+const names = (operation) => (args) => [{ operation, file: args[0], to: args[1] }];
 
 const supervised = isSupervised();
 guardFiles("open", (args) => [[args[0], args[1]]], supervised);
 guardFiles("readFile", withFlagOption("r", 1), supervised);
 guardFiles("writeFile", withFlagOption("w", 2), supervised);
 guardFiles("appendFile", withFlagOption("a", 2), supervised);
-guardFiles("truncate", (args) => [[args[0], fs.constants.O_WRONLY]], supervised);
+guardFiles("truncate", (args) => [[args[0], fs.constants.O_WRONLY], { operation: "truncate", file: args[0] }], supervised);
 guardFiles("copyFile", copies, supervised);
 guardFiles("cp", copies, supervised);
 guardFiles("openAsBlob", (args) => [[args[0], "r"]], false);
-guardFiles("rename", (args) => [[args[1], "w"]], false);
+guardFiles("rename", names("rename"), supervised);
+guardFiles("link", names("link"), supervised);
+guardFiles("symlink", (args) => [{ operation: "link-to", file: args[1] }], supervised);
+guardFiles("unlink", removes("unlink"), supervised);
+guardFiles("rmdir", removes("rmdir"), supervised);
+guardFiles("rm", removes("unlink"), false); // The supervisor would meet the top of a tree only after all that is in it.
 // Newer versions walk the tree in native code, unless there is a filter to call.
 wrap(fs, "cpSync", (call, args) => {
   const { filter = () => true, ...options } = args[2] || {};

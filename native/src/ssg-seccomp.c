@@ -1,6 +1,7 @@
 /* Managed by ssg. `ssg init` rewrites this file.
  *
- * ssg-seccomp COMMAND... runs a command under a filter that holds every open until ssg has judged it.
+ * ssg-seccomp COMMAND... runs a command under a filter that holds every open, delete, rename, link, truncation
+ * and exec until ssg has judged it.
  *
  *     ssg-seccomp        stands in for the command: passes signals on, stops and ends as it does
  *     `- ssg supervise   answers the filter, and stays until the last guarded process has gone
@@ -52,6 +53,7 @@ enum { WAIT_KILLABLE_RECV = 1 << 5, X32_BIT = 0x40000000 };
 #define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
 #define RETURN_IF(value, action) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1), RETURN(action)
 #define RETURN_UNLESS(value, action) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 1, 0), RETURN(action)
+#define HOLD(call) RETURN_IF(call, SECCOMP_RET_USER_NOTIF)
 
 static struct sock_filter filter[] = {
     LOAD(arch),
@@ -61,11 +63,10 @@ static struct sock_filter filter[] = {
     RETURN_IF(-1U, SECCOMP_RET_ALLOW), /* How a debugger skips a call. */
     BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, X32_BIT, 0, 1),
     RETURN(SECCOMP_RET_KILL_PROCESS),
-    RETURN_IF(SYS_open, SECCOMP_RET_USER_NOTIF),
-    RETURN_IF(SYS_creat, SECCOMP_RET_USER_NOTIF),
+    HOLD(SYS_open), HOLD(SYS_creat), HOLD(SYS_unlink), HOLD(SYS_rmdir), HOLD(SYS_rename), HOLD(SYS_link), HOLD(SYS_symlink),
 #endif
-    RETURN_IF(SYS_openat, SECCOMP_RET_USER_NOTIF),
-    RETURN_IF(NR_OPENAT2, SECCOMP_RET_USER_NOTIF),
+    HOLD(SYS_openat), HOLD(NR_OPENAT2), HOLD(SYS_unlinkat), HOLD(SYS_renameat), HOLD(SYS_renameat2),
+    HOLD(SYS_linkat), HOLD(SYS_symlinkat), HOLD(SYS_truncate), HOLD(SYS_ftruncate), HOLD(SYS_execve), HOLD(SYS_execveat),
     /* A ring opens files unseen. Programs take this error for an old kernel and do without. */
     RETURN_IF(NR_IO_URING_SETUP, SECCOMP_RET_ERRNO | ENOSYS),
     RETURN_IF(NR_IO_URING_ENTER, SECCOMP_RET_ERRNO | ENOSYS),
@@ -98,7 +99,7 @@ static void send_descriptor(int channel, int fd) {
     if (sendmsg(channel, &message, MSG_NOSIGNAL) < 0) _exit(126); /* The supervisor has said why it left. */
 }
 
-/* Once the supervisor holds the only listener, its death makes the kernel fail every open. */
+/* Once the supervisor holds the only listener, its death makes the kernel fail every call that the filter holds. */
 static void enter_filter(int channel) {
     struct sock_fprog program = {.len = sizeof filter / sizeof *filter, .filter = filter};
     unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW;

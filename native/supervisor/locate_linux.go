@@ -18,38 +18,19 @@ const (
 	pathOnly = unix.O_PATH | unix.O_CLOEXEC
 )
 
-// target is the file that an open would reach. The zero value stands for an open that fails by itself.
+// target is the file that a call would reach. The zero value stands for a call that fails by itself.
 type target struct {
 	resolved string
 	named    string // The caller's spelling, if that leads through a link.
-	kind     uint32 // The S_IFMT bits, or 0 for a file that the open creates.
-}
-
-// procfs finds files as another process would: from its root, its directory and its descriptors.
-type procfs struct{ root, ownFDs int }
-
-func openProcfs() (p procfs, err error) {
-	if p.root, err = unix.Openat2(unix.AT_FDCWD, "/proc", &unix.OpenHow{Flags: pathOnly}); err == nil {
-		p.ownFDs, err = unix.Openat(p.root, "self/fd", pathOnly, 0)
-	}
-	return p, err
-}
-
-func (p procfs) program(thread int) string {
-	name, _ := readLink(p.root, strconv.Itoa(thread)+"/exe") // No rule's exception names "".
-	return strings.TrimSuffix(name, " (deleted)")
-}
-
-func (p procfs) nameOf(fd int) (string, error) { return readLink(p.ownFDs, strconv.Itoa(fd)) }
-
-func readLink(dir int, name string) (string, error) {
-	var buffer [unix.PathMax]byte
-	length, err := unix.Readlinkat(dir, name, buffer[:])
-	return string(buffer[:max(length, 0)]), err
+	kind     uint32 // The S_IFMT bits, or 0 for a file that the call creates.
+	nameless bool   // No directory holds it any more, or yet.
+	// Of a directory that is removed or renamed: whether it holds anything, and when it was made, in nanoseconds.
+	filled bool
+	born   int64
 }
 
 // origin is the entry in /proc from which a call's absolute or relative paths count.
-func (c openCall) origin(absolute bool) string {
+func (c name) origin(absolute bool) string {
 	switch thread := strconv.Itoa(c.thread); {
 	case absolute && !c.inRoot:
 		return thread + "/root"
@@ -60,11 +41,14 @@ func (c openCall) origin(absolute bool) string {
 	}
 }
 
-// locate fails where it cannot tell what the call would open.
-func (p procfs) locate(call openCall) (target, error) {
+// locate fails where it cannot tell what the call would reach.
+func (p procfs) locate(call name) (target, error) {
+	if call.path == "" && !call.orDir {
+		return target{}, nil
+	}
 	w := walk{procfs: p, call: call, dir: -1, rest: call.path}
 	defer w.enter(-1)
-	origin := call.origin(call.path[0] == '/')
+	origin := call.origin(strings.HasPrefix(call.path, "/"))
 	file, err := w.from(origin)
 	switch {
 	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR), errors.Is(err, unix.ELOOP), errors.Is(err, errLongName):
@@ -74,7 +58,7 @@ func (p procfs) locate(call openCall) (target, error) {
 	case w.links == 0:
 		return file, nil
 	}
-	start, err := readLink(p.root, origin)
+	start, err := p.directory(origin)
 	if named := path.Join(start, call.path); named != file.resolved && !strings.HasPrefix(named, "/proc/") && !strings.HasPrefix(named, "/dev/") {
 		file.named = named
 	}
@@ -88,7 +72,7 @@ var errLongName = errors.New("an element of the path is too long")
 // walk follows a path. The kernel does it in one step where no link or ".." can mean something else in this process.
 type walk struct {
 	procfs
-	call  openCall
+	call  name
 	dir   int
 	rest  string
 	links int
@@ -123,12 +107,11 @@ func (w *walk) from(origin string) (target, error) {
 			return target{}, err
 		}
 		if w.rest = strings.TrimLeft(w.rest, "/"); w.rest == "" {
-			return w.existing()
+			return w.describe(w.dir)
 		}
 		switch fd, err := w.leap(w.rest, w.call.flags&unix.O_NOFOLLOW); err {
 		case nil:
-			w.enter(fd)
-			return w.existing()
+			return w.existing(fd)
 		case unix.ENOENT:
 			return w.missing()
 		case unix.ELOOP, unix.EXDEV, unix.EAGAIN, unix.ENAMETOOLONG:
@@ -138,32 +121,59 @@ func (w *walk) from(origin string) (target, error) {
 	}
 }
 
-func (w *walk) existing() (target, error) {
+// existing describes the file that the rest of the path has led to, and closes it.
+func (w *walk) existing(fd int) (target, error) {
+	defer unix.Close(fd)
+	file, err := w.describe(fd)
+	if errors.Is(err, unix.ENAMETOOLONG) {
+		file.resolved, err = w.nameByParent()
+	}
+	return file, err
+}
+
+func (w *walk) describe(fd int) (file target, err error) {
 	var stat unix.Stat_t
-	if err := unix.Fstat(w.dir, &stat); err != nil {
+	if err := unix.Fstat(fd, &stat); err != nil {
 		return target{}, err
 	}
-	name, err := w.nameOf(w.dir)
-	if stat.Nlink == 0 {
-		name = strings.TrimSuffix(name, " (deleted)")
+	file.kind, file.nameless = stat.Mode&unix.S_IFMT, stat.Nlink == 0
+	if file.kind == unix.S_IFDIR {
+		if w.call.flags == oldEntry {
+			file.filled, file.born = isFilled(fd), birth(fd)
+		}
+		file.resolved, err = w.nameOfDir(fd)
+	} else {
+		file.resolved, err = w.nameOf(fd)
 	}
-	return target{resolved: name, kind: stat.Mode & unix.S_IFMT}, err
+	if file.nameless {
+		file.resolved = strings.TrimSuffix(file.resolved, " (deleted)")
+	}
+	if errors.Is(err, unix.ENAMETOOLONG) && w.call.path == "" {
+		return target{}, nil // Only a descriptor is left of its name, and its open has been judged.
+	}
+	return file, err
 }
 
 func (w *walk) missing() (target, error) {
-	parent, base := path.Split(w.rest)
-	if w.call.flags&unix.O_CREAT == 0 || base == "" {
+	if w.call.flags&unix.O_CREAT == 0 || strings.HasSuffix(w.rest, "/") {
 		return target{}, unix.ENOENT
 	}
+	name, err := w.nameByParent()
+	return target{resolved: name}, err
+}
+
+// nameByParent names the end of a rest that holds no link.
+func (w *walk) nameByParent() (string, error) {
+	parent, base := path.Split(w.rest)
 	if parent != "" {
 		fd, err := w.leap(parent, 0)
 		if err != nil {
-			return target{}, err
+			return "", err
 		}
 		w.enter(fd)
 	}
-	name, err := w.nameOf(w.dir)
-	return target{resolved: path.Join(name, base)}, err
+	name, err := w.nameOfDir(w.dir)
+	return path.Join(name, base), err
 }
 
 // step takes one element of the path.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"strconv"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -36,6 +37,7 @@ func Run(config Config) error {
 	if err != nil {
 		return err
 	}
+	quiet := relay(config.Notices)
 	stop, err := start(config)
 	if err != nil {
 		return err
@@ -47,9 +49,31 @@ func Run(config Config) error {
 		}
 	}()
 	reap(config.Command, stop, func(status unix.WaitStatus) {
+		if !status.Stopped() {
+			quiet()
+		}
 		_ = unix.Send(config.Reports, binary.NativeEndian.AppendUint32(nil, uint32(status)), unix.MSG_NOSIGNAL)
 	})
 	return nil
+}
+
+// relay shows notices on a copy of standard error, which letGo leaves alone, until quiet is called.
+func relay(notices <-chan string) (quiet func()) {
+	copied, _ := unix.FcntlInt(uintptr(unix.Stderr), unix.F_DUPFD_CLOEXEC, 0) // Without one, the writes fail.
+	stderr, done := os.NewFile(uintptr(copied), "stderr"), make(chan struct{})
+	var relaying sync.WaitGroup
+	relaying.Go(func() {
+		defer stderr.Close()
+		for stop := done; stop != nil || len(notices) > 0; {
+			select {
+			case notice := <-notices:
+				fmt.Fprintln(stderr, notice)
+			case <-stop:
+				stop = nil
+			}
+		}
+	})
+	return func() { close(done); relaying.Wait() }
 }
 
 // start begins to answer, and lets the command run.

@@ -1,5 +1,5 @@
-// Package supervisor is the other half of ssg-seccomp: it answers the filter, which holds every open of a guarded
-// process, and stays until the last such process has gone. It holds no policy.
+// Package supervisor is the other half of ssg-seccomp: it answers the filter, which holds every file operation and
+// exec of a guarded process, and stays until the last such process has gone. It holds no policy.
 package supervisor
 
 import (
@@ -17,6 +17,11 @@ type Open struct {
 	Write   bool
 	Program string // The path of the process's executable.
 	Trial   bool   // The process only asks whether the open would pass with nothing to record.
+
+	Operation string // One of rules.Operations. Empty stands for an open.
+	To        string // The new name of a rename or a link.
+	Creates   bool   // To, or else Path, does not exist yet.
+	New       bool   // Path is a directory that was made since the supervisor began.
 }
 
 // Config is what ssg-seccomp hands over, and how to judge.
@@ -29,6 +34,10 @@ type Config struct {
 	Dir             RunDir // Empty for a new one.
 
 	Permits func(Open) bool
+	// Starts judges a program that a process in dir is about to become. Without it, every program may start.
+	Starts func(argv []string, dir string) bool
+	// Notices are shown on the command's standard error for as long as it runs.
+	Notices <-chan string
 	// Serve answers the other layers until ctx ends.
 	Serve func(ctx context.Context, listener net.Listener) error
 }
@@ -39,13 +48,16 @@ type RunDir string
 // RunDirVariable hands a RunDir from ssg run to the supervisor.
 const RunDirVariable = "SSG_RUN_DIR"
 
-// NewRunDir makes one in the temp directory, unless that is unfit for a socket address or for LD_PRELOAD.
+// NewRunDir makes one in the temp directory, unless that is missing, or unfit for a socket address or for LD_PRELOAD.
 func NewRunDir() (RunDir, error) {
 	parent := os.TempDir()
 	if runtime.GOOS != "windows" && (len(parent) > 60 || !filepath.IsAbs(parent) || strings.ContainsAny(parent, " :$")) {
 		parent = "/tmp"
 	}
 	dir, err := os.MkdirTemp(parent, "ssg-run")
+	if err != nil && runtime.GOOS != "windows" {
+		dir, err = os.MkdirTemp("/tmp", "ssg-run")
+	}
 	return RunDir(dir), err
 }
 
