@@ -5,9 +5,8 @@ package main
 import (
 	"io/fs"
 	"os/exec"
+	"os/signal"
 	"syscall"
-
-	"ssg/internal/signals"
 )
 
 // become replaces this process, so that terminal, signals and exit status need no passing on.
@@ -15,6 +14,9 @@ func become(command *exec.Cmd) error {
 	if command.Err != nil {
 		return command.Err
 	}
-	signals.KeepIgnored()
+	// Go keeps SIGHUP and SIGINT ignored, and does not tell what else was. A script's background job ignores these two.
+	if signal.Ignored(syscall.SIGINT) {
+		signal.Ignore(syscall.SIGQUIT)
+	}
 	return &fs.PathError{Op: "starting", Path: command.Path, Err: syscall.Exec(command.Path, command.Args, command.Environ())}
 }

@@ -1,2 +1,0 @@
-// Package signals hands the caller's ignored signals on through an exec.
-package signals
