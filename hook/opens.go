@@ -88,8 +88,8 @@ func (g *Gate) Opens(layer, workspace string) *Opens {
 // Permit decides a file operation and records it if a rule matched. An ask passes, because a layer cannot prompt.
 func (o *Opens) Permit(open Open) bool {
 	inDataDir := strings.Contains(open.Path+"/"+open.To, "/"+locate.DataDirName+"/")
-	if inDataDir && o.ownBinary != "" && open.Program == o.ownBinary {
-		return true // No rule may keep a hook from its rules and its log.
+	if (inDataDir || !open.Write) && o.ownBinary != "" && open.Program == o.ownBinary {
+		return true // No rule may keep a hook from its rules and its log, or a checkpoint from a secret.
 	}
 	open.Program = filepath.Base(cmp.Or(open.Program, o.layer))
 	use, matched := o.gate.weigh(o.screen(), o.gate.Dirs, open)
@@ -106,7 +106,7 @@ func (o *Opens) Start(argv []string, dir string) bool {
 	started.Dir = dir
 	o.gate.seen.noteStart(argv)
 	screen := o.screen()
-	return !screen.broken && screen.Evaluate(started).RuleID == "" || o.passes(started)
+	return !screen.broken && screen.Evaluate(started).Verdict == rules.Allow || o.passes(started)
 }
 
 func (o *Opens) passes(sent engine.Call) bool {

@@ -102,7 +102,7 @@ func ask(ctx context.Context, c *call) error {
 func (c *call) record() {
 	switch {
 	case c.trial || c.decision.Probe || c.shared.repeat:
-	case c.Opener != "" && (c.decision.RuleID == "" || cachesPythonHook(c.Call)): // A build makes thousands of opens.
+	case (c.Opener != "" || len(c.Argv) > 0) && (c.decision.RuleID == "" || cachesPythonHook(c.Call)): // A build makes thousands of opens.
 	case c.door == audit.TurnDoor && (c.mayRun() || !byRule(c.decision)):
 	default:
 		appendRecord(c.Dirs, c.asRecord())
