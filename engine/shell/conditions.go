@@ -251,3 +251,51 @@ func (a *walker) getopts(node *syntax.WhileClause, stdin string) bool {
 	a.Set("OPTIND", strconv.Itoa(len(a.Params)-len(given.Operands)))
 	return true
 }
+
+// missing returns the files that a condition shows not to exist, where it has the given outcome.
+func (a *walker) missing(condition *syntax.Stmt, holds bool) (names []string) {
+	holds = holds != condition.Negated
+	var words []*syntax.Word
+	switch node := condition.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		if _, isList := node.X.Cmd.(*syntax.BinaryCmd); !isList && !isPipe(node) && holds == (node.Op == syntax.AndStmt) {
+			return append(a.missing(node.X, holds), a.missing(node.Y, holds)...)
+		}
+	case *syntax.TestClause:
+		test, _ := node.X.(*syntax.UnaryTest)
+		if test != nil && test.Op == syntax.TsNot {
+			test, _ = test.X.(*syntax.UnaryTest)
+			holds = !holds
+		}
+		if test != nil && val.Among(test.Op.String(), "-e -f -s") {
+			if word, ok := test.X.(*syntax.Word); ok {
+				words = []*syntax.Word{word}
+			}
+		}
+	case *syntax.CallExpr:
+		args := node.Args
+		if len(args) > 2 && args[1].Lit() == "!" {
+			args, holds = slices.Delete(slices.Clone(args), 1, 2), !holds
+		}
+		if len(args) == 2 && val.Among(args[0].Lit(), "ls stat") {
+			words = args[1:]
+		} else if len(args) > 2 && val.Among(args[1].Lit(), "-e -f -s") && (args[0].Lit() == "test" && len(args) == 3 || args[0].Lit() == "[" && len(args) == 4) {
+			words = args[2:3]
+		}
+	}
+	if holds || words == nil || strings.ContainsAny(a.text(words[0].Pos(), words[0].End()), "(`") {
+		return nil
+	}
+	if values := a.values(words[0]); len(values) == 1 && val.IsKnown(values[0]) {
+		names = []string{a.Key(values[0])}
+	}
+	return names
+}
+
+// without runs code that is reached only where some files do not exist, so that it creates what it writes to them.
+func (a *walker) without(names []string, run func()) {
+	outer := a.Missing
+	a.Missing = slices.Concat(outer, names)
+	run()
+	a.Missing = outer
+}

@@ -87,3 +87,37 @@ func TestNoScriptStopsTheAnalysis(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteOnlyWhereTheFileIsMissingCreatesIt(t *testing.T) {
+	for line, want := range map[string]Effect{
+		"[ -f .env ] || cp a .env":                           Create,
+		"test ! -e .env && mkdir -p x && echo A=1 > .env":    Create,
+		"[ -f .env ] && echo there || cp a .env":             Create,
+		"if [[ ! -f .env ]] && [ -f a ]; then cp a .env; fi": Create,
+		"if [ -e ./.env ]; then :; else cp a .env; fi":       Create,
+		"[ -f .env ] && cp a .env":                           Overwrite,
+		"[ -f .env ] || true; cp a .env":                     Overwrite,
+		"[ -f .env ] || true && cp a .env":                   Overwrite,
+		"[ -f .env ] && grep -q A .env || cp a .env":         Overwrite,
+		"[ ! -f .env ] && true || cp a .env":                 Overwrite,
+		"[ -f b ] || cp a .env":                              Overwrite,
+		"if [ ! -f .env ] || [ -f a ]; then cp a .env; fi":   Overwrite,
+	} {
+		facts, _ := Analyze(line, envWith(nil))
+		at := slices.IndexFunc(facts, func(f Fact) bool { return path.Base(f.Path) == ".env" && f.Effect != Read })
+		if at < 0 || facts[at].Effect != want {
+			t.Errorf("%s: got %v, want %s", line, facts, want)
+		}
+	}
+}
+
+func TestPowerShellKeepsItsHome(t *testing.T) {
+	for line, want := range map[string]string{
+		`$home = "C:\tmp\x"; Remove-Item $HOME -Recurse`:          "/home/dev",
+		`$env:HOME = "/tmp/x"; Remove-Item $env:HOME; rm $home/a`: "/tmp/x /home/dev/a",
+	} {
+		if got := deleted(t, line, testEnv(Windows)); got != want {
+			t.Errorf("%s deletes %q, want %q", line, got, want)
+		}
+	}
+}

@@ -180,18 +180,24 @@ type branches struct {
 	*walker
 	start, end string
 	out        strings.Builder
-	open, done bool // An earlier arm may have been taken, or surely was.
+	absent     []string // The files that the failed conditions show not to exist.
+	open, done bool     // An earlier arm may have been taken, or surely was.
 }
 
 func (b *branches) follow(condition, body []*syntax.Stmt, stdin string, holds, sure bool) {
 	b.Dir = b.start
 	b.statements(condition, stdin)
+	absent := b.absent
+	if last := len(condition) - 1; last >= 0 && len(absent) < maxRepeats {
+		absent, b.absent = slices.Concat(absent, b.missing(condition[last], true)), slices.Concat(absent, b.missing(condition[last], false))
+	}
+	run := func() { b.without(absent, func() { b.out.WriteString(b.statements(body, stdin)) }) }
 	switch b.done = holds && sure; {
 	case b.done && !b.open:
-		b.out.WriteString(b.statements(body, stdin))
+		run()
 	case b.done || !sure:
 		b.open = true
-		b.Maybe(func() { b.out.WriteString(b.statements(body, stdin)) })
+		b.Maybe(run)
 	}
 	if b.Dir != b.start && (b.end == b.start || val.Among(b.PlaceOf(b.end), paths.Project+" "+paths.Temp)) {
 		b.end = b.Dir
@@ -232,11 +238,13 @@ func (a *walker) andOr(node *syntax.BinaryCmd, stdin string) string {
 	head, links := chain(node)
 	var out strings.Builder
 	before := a.Dir
+	last := head
 	holds, sure := a.outcome(head)
 	out.WriteString(a.statement(head, stdin))
 	for ; sure && len(links) > 0 && a.Left == ""; links = links[1:] {
 		if holds == (links[0].Op == syntax.AndStmt) {
-			holds, sure = a.outcome(links[0].Y)
+			last = links[0].Y
+			holds, sure = a.outcome(last)
 			out.WriteString(a.statement(links[0].Y, stdin))
 		}
 	}
@@ -244,19 +252,26 @@ func (a *walker) andOr(node *syntax.BinaryCmd, stdin string) string {
 		return out.String()
 	}
 	a.Maybe(func() {
+		ifPassed, ifFailed := a.missing(last, true), a.missing(last, false)
 		for _, link := range links {
 			a.Left = ""
 			if link.Op == syntax.AndStmt {
 				before = a.Dir
-				out.WriteString(a.statement(link.Y, stdin))
+				a.without(ifPassed, func() { out.WriteString(a.statement(link.Y, stdin)) })
+				if call, ok := link.Y.Cmd.(*syntax.CallExpr); !ok || len(call.Args) == 0 || call.Args[0].Lit() != "echo" { // It may fail too.
+					ifFailed = nil
+				}
 				continue
 			}
+			ifPassed = nil
 			dir := a.Dir
 			a.Dir = before // What failed may be a cd.
 			a.Maybe(func() {
-				if fallback := a.statement(link.Y, stdin); strings.Contains(fallback, val.Downloaded) || out.Len() == 0 {
-					out.WriteString(fallback)
-				}
+				a.without(ifFailed, func() {
+					if fallback := a.statement(link.Y, stdin); strings.Contains(fallback, val.Downloaded) || out.Len() == 0 {
+						out.WriteString(fallback)
+					}
+				})
 			})
 			a.Dir = dir
 		}

@@ -148,6 +148,9 @@ func (a *State) File(c *Command, effect fact.Effect, name string) {
 }
 
 func (a *State) addFile(c *Command, effect fact.Effect, name, place string) {
+	if effect == fact.Overwrite && slices.Contains(a.Missing, path.Clean(name)) {
+		effect = fact.Create
+	}
 	found := fact.Fact{Effect: effect, Path: val.Shown(name), Place: place}
 	a.add(c, found)
 	switch effect {

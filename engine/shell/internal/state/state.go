@@ -53,6 +53,8 @@ type State struct {
 
 	Walking bool // Inside find -exec, where a change to each file is a change to the tree.
 
+	Missing []string // Files that do not exist wherever the current command runs.
+
 	Written    contents
 	Consumers  map[string]func(input string) // The commands behind >(...), by the name that stands for them.
 	Links      map[string]string
