@@ -26,7 +26,7 @@ var exampleMachine = machine{"linux", disk.Empty(), map[string]string{
 // tryExample runs a CATCHES or SPARES through the analysis and its own rule.
 func tryExample(rule *rules.Rule, example rules.Example) rules.Problems {
 	matched := false
-	for _, call := range exampleCalls(rule.Target, example.Text) {
+	for _, call := range underLayers(rule, exampleCalls(rule.Target, example.Text)) {
 		matches, err := matchesCall(rule, call)
 		if err != nil {
 			return rules.Problems{rules.Errorf(example.Position, "this example cannot be judged: %v", err)}
@@ -67,6 +67,23 @@ func exampleCalls(target rules.Target, text string) []Call {
 	default:
 		return []Call{call(target, asFile)}
 	}
+}
+
+// underLayers adds, for a rule that asks for their origins, each call as the layers would see it.
+func underLayers(rule *rules.Rule, calls []Call) []Call {
+	asksFor := func(origin string) bool { return strings.Contains(rule.Condition(), "origin EQUALS "+rules.Quote(origin)) }
+	for _, call := range calls {
+		if call.Target == rules.Execution && asksFor(rules.OriginExec) {
+			call.Origin = rules.OriginExec
+			calls = append(calls, call)
+		} else if call.Target != rules.Execution && asksFor(rules.OriginOpen) {
+			for _, operation := range []string{"open", "unlink", "rename", "rename-to", "link", "link-to", "truncate"} {
+				call.Opener, call.Operation = "example", operation
+				calls = append(calls, call)
+			}
+		}
+	}
+	return calls
 }
 
 func matchesCall(rule *rules.Rule, call Call) (bool, error) {
