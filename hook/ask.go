@@ -59,13 +59,14 @@ func (c *call) askPerson(ctx context.Context) {
 	if c.shared.BreakerOpen && !c.breakerAsks(options.CircuitBreaker) {
 		return
 	}
-	deadline, _ := ctx.Deadline()
-	wait := min(options.AskWait, time.Until(deadline)-answerMargin)
+	prompts := c.hook.client.Asks && !c.hook.Headless && options.UnansweredAsk != config.UnansweredDeny
+	limit, resume := c.makeTimeToAsk(ctx)
+	defer resume()
 	var note string
 	if c.shared.repeat {
-		c.answer.verdict, note = c.awaitFirstHook(ctx, wait+answerMargin/2)
+		c.answer.verdict, note = c.awaitFirstHook(ctx, options.AskWait, limit.Add(-answerMargin/2))
 	} else {
-		note = c.askDashboard(ctx, wait)
+		note = c.askDashboard(ctx, approval.Request{Wait: options.AskWait, Prompts: &prompts}, limit.Add(-answerMargin))
 	}
 	switch {
 	case c.answer.verdict == approved:
@@ -75,7 +76,7 @@ func (c *call) askPerson(ctx context.Context) {
 		c.answer.denial = "The user denied it."
 	case c.answer.ending == approval.Abandoned:
 		c.answer.denial = "The wait for the user's approval was interrupted."
-	case !c.hook.client.Asks || c.hook.Headless || options.UnansweredAsk == config.UnansweredDeny:
+	case !prompts:
 		c.decision.Verdict = rules.Block // So that ssg blocked lists it.
 		c.answer.denial = "It needs the user's approval, and got none. Make the same call again once they have allowed it, " +
 			"or have opened the dashboard (`ssg serve`) to approve it there."
@@ -112,15 +113,19 @@ func (c *call) breakerAsks(setting string) bool {
 	return c.decision.Verdict == rules.Ask
 }
 
-func (c *call) askDashboard(ctx context.Context, wait time.Duration) (note string) {
+func (c *call) askDashboard(ctx context.Context, request approval.Request, limit time.Time) (note string) {
 	// A client that gives up on its hook ends it with a signal. The ask still has to be recorded.
 	alive, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	context.AfterFunc(ctx, stop)
 	given := approval.Answer{Ending: approval.TimedOut}
-	if wait > 0 {
-		waiting, cancel := context.WithTimeout(alive, wait)
+	if request.Wait > 0 && time.Now().Before(limit) {
+		waiting, cancel := context.WithDeadline(alive, limit)
 		defer cancel()
-		given = approval.Ask(waiting, c.Dirs.DashboardSocket(), approval.Request{Record: c.asRecord(), Call: c.Call, Decision: c.decision})
+		request.Record, request.Call, request.Decision, request.Arguments = c.asRecord(), c.Call, c.decision, c.hook.Args
+		request.Held = func(until time.Time) {
+			c.tellOtherHook(func(e *entry) { e.HeldSeconds = uint16(time.Until(until)/time.Second + 1) })
+		}
+		given = approval.Ask(waiting, c.Dirs.DashboardSocket(), request)
 	}
 	c.answer.verdict, c.answer.ending = unanswered, given.Ending
 	switch {
@@ -135,25 +140,32 @@ func (c *call) askDashboard(ctx context.Context, wait time.Duration) (note strin
 		// The client may show the model either hook's reason. Without the file, the other one merely lacks the note.
 		_ = atomicfile.Write(c.noteFile(), []byte(c.shared.recordID()+given.Note), 0o600)
 	}
-	// Without the ledger another hook waits in vain, and then treats the ask as unanswered.
+	c.tellOtherHook(func(e *entry) { e.Answer = c.answer.verdict })
+	return given.Note
+}
+
+// tellOtherHook changes the call's entry. Without the ledger that hook waits in vain, and treats the ask as unanswered.
+func (c *call) tellOtherHook(change func(*entry)) {
 	_ = withLedger(c.Dirs, callsLedger, func(l *ledger) {
 		if e := l.get(c.shared.Key); e.RecordID == c.shared.RecordID {
-			e.Answer = c.answer.verdict
+			change(&e)
 			l.put(e)
 		}
 	})
-	return given.Note
 }
 
 // noteFile holds the note of the latest denial that had one, after the id of its record.
 func (c *call) noteFile() string { return filepath.Join(c.Dirs.RunDir(), "note") }
 
-// awaitFirstHook waits for the hook that is asking about the same call.
-func (c *call) awaitFirstHook(ctx context.Context, wait time.Duration) (verdict personsVerdict, note string) {
-	ctx, cancel := context.WithTimeout(ctx, wait)
+// awaitFirstHook waits for the hook that is asking about the same call, also while a person holds that one.
+func (c *call) awaitFirstHook(ctx context.Context, wait time.Duration, limit time.Time) (verdict personsVerdict, note string) {
+	ctx, cancel := context.WithDeadline(ctx, limit)
 	defer cancel()
-	e := c.shared.entry
+	e, began := c.shared.entry, time.Now()
 	for e.Answer == pending {
+		if time.Since(began) > wait+answerMargin/2 && e.age() > time.Duration(e.HeldSeconds)*time.Second {
+			return unanswered, ""
+		}
 		select {
 		case <-ctx.Done():
 			return unanswered, ""

@@ -55,7 +55,8 @@ type entry struct {
 
 	// Of a conversation.
 	Count uint8
-	_     [2]byte
+
+	HeldSeconds uint16 // How long after Updated the first hook of a call waits for a person.
 }
 
 func (e entry) age() time.Duration { return time.Since(time.UnixMilli(e.Updated)).Abs() }

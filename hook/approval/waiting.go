@@ -15,6 +15,7 @@ const maxQuestion = 256 << 20
 type Waiting struct {
 	Request
 	Deadline time.Time
+	Limit    time.Time // Up to which the call can be held.
 
 	conn    net.Conn
 	decoder *json.Decoder
@@ -33,11 +34,19 @@ func Receive(conn net.Conn) (*Waiting, error) {
 		return nil, fmt.Errorf("the hook speaks version %d, not %d", q.Version, wireVersion)
 	}
 	// A hook that is merely slow will still record its call, so only its receipt or its end counts.
-	return &Waiting{q.Request, q.Deadline, conn, decoder}, conn.SetReadDeadline(time.Time{})
+	return &Waiting{q.Request, q.Deadline, q.Limit, conn, decoder}, conn.SetReadDeadline(time.Time{})
 }
 
 // Send passes a person's answer on. Only the receipt tells whether it counted.
 func (w *Waiting) Send(answer Answer) { send(w.conn, answer) }
+
+// Hold moves the deadline to a later moment, as far as the hook can wait.
+func (w *Waiting) Hold(until time.Time) {
+	if until = earlier(until, w.Limit); until.After(w.Deadline) {
+		w.Deadline = until
+		send(w.conn, reply{Until: until})
+	}
+}
 
 // Receipt waits for the hook to say how the ask ended. It reports false if the hook went away instead.
 func (w *Waiting) Receipt() (Answer, bool) {
@@ -49,7 +58,7 @@ func (w *Waiting) Receipt() (Answer, bool) {
 }
 
 // send drops the error: each end learns by reading that the other has gone.
-func send(conn net.Conn, answer Answer) {
+func send(conn net.Conn, message any) {
 	_ = conn.SetWriteDeadline(time.Now().Add(time.Second))
-	_ = json.NewEncoder(conn).Encode(answer)
+	_ = json.NewEncoder(conn).Encode(message)
 }

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,22 +8,25 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"ssg/engine/rules"
 )
 
 // Filter picks decisions. A zero field picks all.
 type Filter struct {
-	Decisions []rules.Verdict // Any of these. Block also picks an ask that a person denied.
-	NotRun    bool            // Block also picks an ask that the client's prompt got, and that is not known to have run.
-	ID        string
-	Client    string
-	Tool      string
-	Rule      string
-	Project   string
-	Text      string // A part of any text in the record. The case of ASCII letters does not count.
-	Since     time.Time
-	Until     time.Time // Not included.
+	Decisions    []rules.Verdict // Any of these. Block also picks an ask that a person denied.
+	NotRun       bool            // Block also picks an ask that the client's prompt got, and that is not known to have run.
+	ID           string
+	Client       string
+	Tool         string
+	Rule         string
+	Project      string
+	Conversation string
+	Text         string // Words, each of which is a part of some text in the record. Case does not count.
+	Since        time.Time
+	Until        time.Time // Not included.
 }
 
 // Verdicts lists the decisions that a record can hold, mildest first.
@@ -86,6 +88,7 @@ func (f Filter) Match(r Record) bool {
 		cmp.Or(f.Tool, r.Tool) == r.Tool &&
 		cmp.Or(f.Rule, r.RuleID) == r.RuleID &&
 		cmp.Or(f.Project, r.Project) == r.Project &&
+		cmp.Or(f.Conversation, r.Conversation) == r.Conversation &&
 		f.spans(r.Time) && f.finds(r)
 }
 
@@ -102,7 +105,6 @@ func (f Filter) finds(r Record) bool {
 	if f.Text == "" {
 		return true
 	}
-	wanted := lowerASCII([]byte(f.Text))
 	texts := []string{
 		r.Command, r.Path, r.Reason, r.Matched, r.RuleID, r.Tool, r.Subagent, r.Client, r.Door, r.Project,
 		r.Conversation, r.ID, r.Approval, string(r.Decision), r.Cwd, r.Grant,
@@ -110,5 +112,25 @@ func (f Filter) finds(r Record) bool {
 	for _, file := range r.Details().Files {
 		texts = append(texts, file.Path)
 	}
-	return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(lowerASCII([]byte(text)), wanted) })
+	all := strings.Map(fold, strings.Join(texts, " "))
+	return !slices.ContainsFunc(strings.Fields(f.Text), func(word string) bool { return !strings.Contains(all, strings.Map(fold, word)) })
+}
+
+// fold gives all cases of a letter one spelling. ASCII stays apart from the rest, so that the sieve can go by it.
+func fold(r rune) rune {
+	if r < utf8.RuneSelf {
+		return rune(lower(byte(r)))
+	}
+	return slices.Min(casesOf(r))
+}
+
+// casesOf lists a letter outside ASCII in each of its cases.
+func casesOf(r rune) []rune {
+	cases := []rune{r}
+	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+		if other >= utf8.RuneSelf {
+			cases = append(cases, other)
+		}
+	}
+	return cases
 }

@@ -239,7 +239,7 @@ func TestEventsJoinTheNewestEarlierDecision(t *testing.T) {
 }
 
 func TestScanPicksWhatMatchPicks(t *testing.T) {
-	texts := rapid.SampledFrom([]string{"", "", "a", "Ab", "aB@[`{", `q"\`, "É<\n", "\u202e", "id", "outcome", `"time":"id`, `a\`, `":`})
+	texts := rapid.SampledFrom([]string{"", "", "a", "Ab", "aB@[`{", `q"\`, "É<\n", "\u202e", "id", "outcome", `"time":"id`, `a\`, `":`, "é", " ab  É ", "ΟΔΟΣ", "οδος", "aЖуk"})
 	log, start := newLog(t, ""), time.Now().Add(-time.Hour)
 	moments := rapid.Map(rapid.IntRange(0, 60), func(i int) time.Time { return start.Add(time.Duration(i) * time.Minute) })
 	records := rapid.Custom(func(t *rapid.T) Record {
@@ -291,6 +291,21 @@ func TestParseTime(t *testing.T) {
 	for _, text := range []string{"-1h", "d", "7", "yesterday", "999999999d", "2026-13-01"} {
 		if _, err := ParseTime(text, now); err == nil {
 			t.Errorf("%s was accepted", text)
+		}
+	}
+}
+
+func TestSearchTakesWordsInAnyCase(t *testing.T) {
+	log := Log{Dir: t.TempDir()}
+	for id, command := range map[string]string{"1": "cat Überblick.md ΟΔΟΣ", "2": "git push origin", "3": "git status"} {
+		must(t, log.Append(Record{ID: id, Command: command, Decision: rules.Allow, Conversation: "talk" + id}))
+	}
+	for filter, want := range map[*Filter]string{
+		{Text: " üBERblick "}: "1", {Text: "οδος"}: "1", {Text: "origin  git"}: "2", {Text: "push status"}: "",
+		{Conversation: "talk3"}: "3", {Conversation: "talk"}: "",
+	} {
+		if got := ids(all(t, log, *filter)); got != want {
+			t.Errorf("%+v found %q, want %q", *filter, got, want)
 		}
 	}
 }

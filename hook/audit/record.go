@@ -129,8 +129,14 @@ func IsRule(id string) bool {
 // a hook of a refusal, so this is also how a call looks while the prompt is open or the tool still runs.
 func (r Record) NotRun() bool { return r.Prompted && r.Outcome == "" }
 
-// Subject is what the call was about: its command, else its path, else its tool.
-func (r Record) Subject() string { return cmp.Or(r.Command, r.Path, r.Tool) }
+// Subject is what the call was about: its command, else its path, else its tool. Of several files, it is the one
+// that decided.
+func (r Record) Subject() string {
+	if r.Detail != nil && len(r.Detail.Files) > 1 {
+		return cmp.Or(r.Command, r.Matched, r.Path, r.Tool)
+	}
+	return cmp.Or(r.Command, r.Path, r.Tool)
+}
 
 // Sender is who sent the call: its client, else its door.
 func (r Record) Sender() string { return cmp.Or(r.Client, r.Door) }

@@ -3,7 +3,9 @@ package audit
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"ssg/engine/rules"
 )
@@ -30,8 +32,11 @@ func newSieve(f Filter) *sieve {
 		}
 	}
 	add("id", f.ID)
-	if f.Text != "" {
-		s.wanted = append(s.wanted, []needle{{lowerASCII(escaped(f.Text)), true}})
+	add("conversation", f.Conversation)
+	words := strings.Fields(f.Text)
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	for _, word := range words {
+		s.wanted = append(s.wanted, spellingsOf(word))
 	}
 	add("rule_id", f.Rule)
 	var decisions []needle
@@ -51,6 +56,32 @@ func newSieve(f Filter) *sieve {
 	add("client", f.Client)
 	add("project", f.Project)
 	return s
+}
+
+// spellingsOf gives needles for a word's start, which ends before its third letter outside ASCII: each of those
+// doubles their number.
+func spellingsOf(word string) []needle {
+	starts, beyondASCII := []string{""}, 0
+	for _, r := range word {
+		cases := []rune{r}
+		if r >= utf8.RuneSelf {
+			if cases, beyondASCII = casesOf(r), beyondASCII+1; beyondASCII > 2 {
+				break
+			}
+		}
+		var longer []string
+		for _, start := range starts {
+			for _, c := range cases {
+				longer = append(longer, start+string(c))
+			}
+		}
+		starts = longer
+	}
+	needles := make([]needle, len(starts))
+	for i, start := range starts {
+		needles[i] = needle{lowerASCII(escaped(start)), true}
+	}
+	return needles
 }
 
 // sift returns the places of the lines that pass, in order. The result is good until the next call.

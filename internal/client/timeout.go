@@ -1,0 +1,11 @@
+package client
+
+const (
+	// GuardSeconds is the time-out of the hook before a call. It is long, so that a person can hold a call in the
+	// dashboard. Without such a hold, the hook still answers within 20 s.
+	GuardSeconds = 600
+	// ReleasedSeconds is what that time-out was in earlier installs.
+	ReleasedSeconds = 30
+	// TimeoutVariable tells a hook the time-out of the entry that started it, in seconds.
+	TimeoutVariable = "SSG_HOOK_TIMEOUT"
+)
