@@ -117,6 +117,7 @@ func (l *actionList) addSent() {
 			l.addToolFile(read, name, false)
 		}
 		l.addSearched(cmp.Or(name, "."), l.call.Globs)
+		l.addReads(l.grep().SecretsFound(cmp.Or(name, "."), l.call.Globs, shell.Env{Layout: l.layout, Dir: l.dir, Secrets: l}))
 	}
 }
 
@@ -129,7 +130,10 @@ func (l *actionList) addPicked(target rules.Target, name string) {
 
 // addSearched adds a read of each glob, and of the files below dir that it picks.
 func (l *actionList) addSearched(dir string, globs []string) {
-	facts, err := shell.Search(dir, globs, shell.Env{Layout: l.layout, Dir: l.dir, Likely: l.likelyPaths})
+	l.addReads(shell.Search(dir, globs, shell.Env{Layout: l.layout, Dir: l.dir, Likely: l.likelyPaths}))
+}
+
+func (l *actionList) addReads(facts []shell.Fact, err error) {
 	l.err = cmp.Or(l.err, err)
 	read := l.base
 	read.Target = rules.Read

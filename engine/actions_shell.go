@@ -15,7 +15,7 @@ import (
 func (l *actionList) addInner(line string) error {
 	system := l.layout.System
 	facts, err := shell.Analyze(line, shell.Env{
-		Layout: l.layout, Dir: l.dir, Dialect: dialectOf(system, l.call.Tool, line), Likely: l.likelyPaths,
+		Layout: l.layout, Dir: l.dir, Dialect: dialectOf(system, l.call.Tool, line), Likely: l.likelyPaths, Secrets: l,
 		Variables: l.call.Dirs.ShellVariables(l.layout.Project),
 	})
 	if err != nil {

@@ -42,6 +42,7 @@ func (l *actionList) decidedBy(m policy.Match) Decision {
 	if lost := l.lostTo(m); lost != "" {
 		decision.Reason += " What would go: " + lost + "."
 	}
+	decision.Reason += l.keyNames(m)
 	if rule.Verdict == rules.Ask {
 		decision.Prompt, decision.AlwaysAsk = rule.Prompt, rule.AlwaysAsk
 	}

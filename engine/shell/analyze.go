@@ -48,6 +48,8 @@ type Env struct {
 	// Likely returns globs of the paths that the caller's rules are about. Of a glob's many matches, those that fit
 	// them are always reported, and they supply names where the disk has none. It may be nil.
 	Likely func() []string
+	// Secrets says which files are secret. Without it, none is.
+	Secrets Secrets
 	// Scripts has the scripts and tasks on disk that the line starts followed too.
 	Scripts bool
 }
@@ -67,6 +69,7 @@ func Analyze(line string, env Env) ([]Fact, error) {
 	a := &walker{repeats: 1}
 	a.State = state.New(a, env.Layout, env.Dir, env.Variables, env.Likely, len(line))
 	a.ReadsScripts = env.Scripts
+	env.tellSecrets(a.State)
 	a.Subshell(func() {
 		if env.Dialect == Windows {
 			a.looseCode(line, Windows, val.Unknown)
@@ -74,6 +77,7 @@ func Analyze(line string, env Env) ([]Fact, error) {
 			a.Code(line, val.Unknown)
 		}
 	})
+	a.SettleSecrets()
 	return exported(a.State)
 }
 

@@ -47,7 +47,7 @@ func (a *walker) call(c *state.Command, call *syntax.CallExpr) string {
 		return ""
 	}
 	temporary := slices.Clone(a.Changes[mark:])
-	if programs.IsWindowsOnly(c) && a.Functions[c.Argv[0]] == nil {
+	if (programs.IsWindowsOnly(c) || strings.HasPrefix(strings.TrimPrefix(c.Text, "echo "), "$env:")) && a.Functions[c.Argv[0]] == nil {
 		return a.looseCode(c.Text, Windows, c.Stdin) // Its backslashes are no escapes.
 	}
 	c.Direct = true
@@ -78,10 +78,13 @@ func (a *walker) Run(c *state.Command) string {
 				return
 			}
 		}
+		programs.HandSecrets(a.State, c)
 		if programs.Follow(a.State, c); a.Script != nil && c.Direct && val.Among(c.Argv[0], "exit return break continue") {
 			a.Left = c.Argv[0]
 		}
+		programs.MaskSecrets(a.State, c)
 	})
+	a.Print(c, c.Out)
 	return c.Out
 }
 

@@ -125,7 +125,7 @@ func (a *walker) part(part syntax.WordPart, context quoting, leading bool) []str
 		return a.split(values, context)
 	case *syntax.CmdSubst:
 		out := val.Unknown
-		a.Subshell(func() { out = a.statements(part.Stmts, val.Unknown) })
+		a.Capture(true, func() { a.Subshell(func() { out = a.statements(part.Stmts, val.Unknown) }) })
 		return a.split([]string{strings.TrimRight(out, "\n")}, context)
 	case *syntax.ProcSubst:
 		return []string{a.processSubstitution(part)}
@@ -163,7 +163,7 @@ func (a *walker) processSubstitution(part *syntax.ProcSubst) string {
 	follow := func(input string) (out string) {
 		outer := a.source
 		a.source = source
-		a.Subshell(func() { out = a.statements(part.Stmts, input) })
+		a.Capture(part.Op == syntax.CmdIn, func() { a.Subshell(func() { out = a.statements(part.Stmts, input) }) })
 		a.source = outer
 		return out
 	}

@@ -40,7 +40,11 @@ func (r *looseReader) block(stdin string) (out string) {
 		redirections := r.words(c)
 		c.Text = strings.TrimSpace(start[:len(start)-len(r.rest)])
 		if len(c.Argv) > 0 {
-			out = r.command(c)
+			redirected := slices.ContainsFunc(redirections, func(to redirection) bool { return to.effect != fact.Read })
+			r.Capture(redirected || strings.HasPrefix(r.rest, "|") && !strings.HasPrefix(r.rest, "||"), func() {
+				out = r.command(c)
+				r.Print(c, out)
+			})
 		}
 		for _, redirection := range redirections {
 			r.File(c, redirection.effect, r.path(redirection.file))
@@ -167,7 +171,7 @@ func (r *looseReader) group(c *state.Command, before string) string {
 	method := strings.ToLower(before[strings.LastIndexAny(before, ".:")+1:])
 	if !r.Spend(len(before)) || method == "" || method == strings.ToLower(before) {
 		out := ""
-		r.Nested(func() { out = r.block(val.Unknown) })
+		r.Capture(true, func() { r.Nested(func() { out = r.block(val.Unknown) }) })
 		return before + strings.TrimRight(out, "\n")
 	}
 	call := &state.Command{Text: before, Name: method}
@@ -198,6 +202,10 @@ func (r *looseReader) expansion() string {
 	inEnvironment := sign == "$" && len(rest) > len("env:") && strings.EqualFold(rest[:len("env:")], "env:")
 	if inEnvironment {
 		rest = rest[len("env:"):]
+	}
+	variable := r.Expand
+	if sign == "$" && r.dialect == Windows && !inEnvironment {
+		variable = r.Variable // PowerShell's own, which the environment does not fill.
 	}
 	end := strings.IndexFunc(rest, func(char rune) bool { return char == '$' || !val.IsNameChar(char) })
 	if end < 0 {
@@ -232,7 +240,10 @@ func (r *looseReader) expansion() string {
 	case name == "FALSE":
 		return "false"
 	}
-	value := strings.Join(r.Variable(name), val.FieldBreak)
+	value := strings.Join(variable(name), val.FieldBreak)
+	if strings.HasPrefix(rest, ".Length") || strings.HasPrefix(rest, ".Substring") {
+		value = val.KeepSecrets(value, nil)
+	}
 	if value == "" || !r.Spend(len(value)) {
 		return val.Unknown
 	}
@@ -275,13 +286,14 @@ func withoutKeywords(words []string) []string {
 // command follows one command, and returns its output.
 func (r *looseReader) command(c *state.Command) string {
 	c.Argv = slices.DeleteFunc(c.Argv, func(word string) bool { return word == "" })
+	isKeyword := len(withoutKeywords(c.Argv)) < len(c.Argv)
 	if c.Argv = r.AssignAll(withoutKeywords(c.Argv)); len(c.Argv) == 0 {
 		return ""
 	}
 	if name, ok := strings.CutPrefix(c.Argv[0], assignsTo); ok {
 		c.Argv = c.Argv[1:]
 		value := ""
-		r.Nested(func() { value = r.command(c) })
+		r.Capture(true, func() { r.Nested(func() { value = r.command(c) }) })
 		if name != profile { // PowerShell's is read-only, and the line goes on after the error.
 			r.Set(name, val.Lines(value)...)
 		}
@@ -290,14 +302,20 @@ func (r *looseReader) command(c *state.Command) string {
 	c.Name = state.ProgramName(c.Argv[0])
 	if r.dialect == Windows || programs.IsWindowsOnly(c) {
 		if out, ok := programs.FollowCmdlet(r.State, c); ok {
-			return out
+			c.Out = out
+			programs.CmdletSecrets(r.State, c)
+			return c.Out
 		}
 	}
 	if r.dialect == Windows && !programs.Known(c.Name) { // PowerShell prints a bare value.
-		if !strings.HasPrefix(c.Argv[0], val.Downloaded) {
+		if !strings.HasPrefix(c.Argv[0], val.Downloaded) && !val.HasSecret(c.Argv[0]) {
 			r.Run(c)
 		}
-		return strings.Join(c.Argv, "\n") + "\n"
+		out := strings.Join(c.Argv, "\n") + "\n"
+		if c.Name == "write-host" || len(c.Argv) == 1 && !isKeyword {
+			return out + val.SecretsOf(c.Out)
+		}
+		return val.KeepSecrets(out, nil) + val.SecretsOf(c.Out)
 	}
 	return r.Run(c)
 }

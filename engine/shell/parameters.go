@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"ssg/engine/shell/internal/programs"
 	"ssg/engine/shell/internal/val"
 )
 
@@ -34,6 +35,12 @@ func (a *walker) parameter(p *syntax.ParamExp) []string {
 		return []string{a.SomeNumber()}
 	case p.Exp != nil:
 		return a.operate(p, values)
+	case p.Slice != nil && val.HasSecret(val.First(values)):
+		if a.isShort(p.Slice.Length) || p.Slice.Length == nil && a.isShort(p.Slice.Offset) && strings.Contains(a.text(p.Pos(), p.End()), "-") {
+			return []string{val.Unknown}
+		}
+	case p.Repl != nil && val.HasSecret(val.First(values)) && p.Repl.Orig != nil && strings.ContainsAny(p.Repl.Orig.Lit(), "?*"): // A mask.
+		return []string{val.Unknown}
 	case p.Repl != nil:
 		old, replacement, count := val.First(a.values(p.Repl.Orig)), val.First(a.values(p.Repl.With)), 1
 		if p.Repl.All {
@@ -51,9 +58,13 @@ func (a *walker) parameter(p *syntax.ParamExp) []string {
 	return values
 }
 
+func (a *walker) isShort(count syntax.ArithmExpr) bool {
+	return count != nil && programs.IsShort(a.text(count.Pos(), count.End()))
+}
+
 func (a *walker) lookUp(name string) []string {
 	if a.Params == nil {
-		return a.Variable(name)
+		return a.Expand(name)
 	}
 	if name == "@" || name == "*" {
 		return []string{strings.Join(val.After(a.Params, 1), val.FieldBreak)}
@@ -66,7 +77,7 @@ func (a *walker) lookUp(name string) []string {
 		}
 		return []string{""}
 	}
-	return a.Variable(name)
+	return a.Expand(name)
 }
 
 // operate applies ${name:-word} and its kin. A variable that the line does not set is taken to get its default.
@@ -101,6 +112,12 @@ func (a *walker) operate(p *syntax.ParamExp, values []string) []string {
 func (a *walker) trim(value, pattern string, op syntax.ParExpOperator) string {
 	if len(value) > val.MaxPath || !a.Spend(len(value)*len(pattern)) {
 		return val.Unknown
+	}
+	if val.HasSecret(value) { // Cutting at the first or the last of a sign leaves a scheme, a host or a key's name.
+		if op == syntax.RemLargeSuffix || op == syntax.RemLargePrefix && strings.HasSuffix(pattern, "@") {
+			return val.Unknown
+		}
+		return val.Derived(value)
 	}
 	// A star crosses slashes here, unlike in path.Match.
 	flat, pattern := strings.ReplaceAll(value, "/", "\x01"), strings.ReplaceAll(pattern, "/", "\x01")

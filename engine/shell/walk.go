@@ -9,6 +9,7 @@ import (
 
 	"ssg/engine/paths"
 	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/programs"
 	"ssg/engine/shell/internal/state"
 	"ssg/engine/shell/internal/val"
 )
@@ -52,6 +53,8 @@ func (a *walker) statement(statement *syntax.Stmt, stdin string) (out string) {
 			a.Fed = a.Passed(mark)
 		}
 		sink := a.redirect(c, statement.Redirs)
+		captured := a.Captured
+		a.Captured = captured || sink != ""
 		switch {
 		case isCall:
 			out = a.call(c, call)
@@ -60,7 +63,7 @@ func (a *walker) statement(statement *syntax.Stmt, stdin string) (out string) {
 		default:
 			out = a.compound(statement.Cmd, c.Stdin)
 		}
-		if sink != "" {
+		if a.Captured = captured; sink != "" {
 			if sink == c.Shows {
 				c.Git = &fact.Git{Dir: path.Dir(sink), Operands: []string{path.Base(sink)}, Tracked: true}
 				a.Report(c, fact.GitDiscard)
@@ -98,6 +101,9 @@ func (a *walker) redirect(c *state.Command, redirections []*syntax.Redirect) (si
 			}
 			for _, name := range a.fields(r.Word) {
 				if r.Op == syntax.DplOut && strings.Trim(name, "0123456789-") == "" {
+					if name == "2" && (r.N == nil || r.N.Value == "1") {
+						sink = "/dev/stderr"
+					}
 					continue
 				}
 				a.File(c, effect, name)
@@ -155,12 +161,19 @@ func (a *walker) compound(node syntax.Command, stdin string) (out string) {
 	case *syntax.DeclClause:
 		c := &state.Command{Text: a.text(node.Pos(), node.End()), Name: node.Variant.Value}
 		a.Report(c, "")
+		var args []string
 		for _, assign := range node.Args {
-			a.assign(assign)
-			if assign.Name == nil {
-				a.AssignAll(a.fields(assign.Value))
+			if a.assign(assign); assign.Name != nil {
+				args = append(args, assign.Name.Value)
+				continue
 			}
+			fields := a.fields(assign.Value)
+			a.AssignAll(fields)
+			a.Take(fields...)
+			args = append(args, fields...)
 		}
+		out = programs.Declaration(a.State, c, args)
+		a.Print(c, out)
 	case *syntax.TimeClause:
 		return a.statement(node.Stmt, stdin)
 	case *syntax.CoprocClause:
@@ -223,12 +236,14 @@ func chain(node *syntax.BinaryCmd) (head *syntax.Stmt, links []*syntax.BinaryCmd
 func (a *walker) pipeline(node *syntax.BinaryCmd, stream string) string {
 	head, links := chain(node)
 	mark := len(a.Facts)
-	a.Subshell(func() { stream = a.statement(head, stream) })
+	defer func(outer bool) { a.Piped = outer }(a.Piped)
+	a.Capture(true, func() { a.Subshell(func() { stream = a.statement(head, stream) }) })
+	a.Piped = true
 	for i, link := range links {
 		if a.Fed = nil; i < maxRepeats {
 			a.Fed = a.Passed(mark)
 		}
-		a.Subshell(func() { stream = a.statement(link.Y, stream) })
+		a.Capture(i < len(links)-1, func() { a.Subshell(func() { stream = a.statement(link.Y, stream) }) })
 	}
 	return stream
 }
@@ -268,7 +283,7 @@ func (a *walker) andOr(node *syntax.BinaryCmd, stdin string) string {
 			a.Dir = before // What failed may be a cd.
 			a.Maybe(func() {
 				a.without(ifFailed, func() {
-					if fallback := a.statement(link.Y, stdin); strings.Contains(fallback, val.Downloaded) || out.Len() == 0 {
+					if fallback := a.statement(link.Y, stdin); strings.Contains(fallback, val.Downloaded) || val.HasSecret(fallback) || out.Len() == 0 {
 						out.WriteString(fallback)
 					}
 				})

@@ -93,7 +93,13 @@ func (s *scriptReader) called(c scriptCall) object {
 				s.File(s.command, fact.Read, name)
 			}
 		}
-		s.print(val.First(c.arg(0).texts))
+		s.print(val.First(c.arg(0).texts) + s.secretsOf(c.args))
+	case val.Among(c.name, printers) || c.owner.name == "console" || c.name == "write" && c.owner.name == "stdout":
+		if secrets := s.secretsOf(c.args); secrets != "" {
+			s.print(secrets)
+		}
+	case val.Among(c.name, dumpers) && (c.owner.isEnvironment || c.arg(0).isEnvironment):
+		return object{name: c.name, isEnvironment: true}
 	case c.isMethod && (val.Among(c.name, emptyingMethods) || c.name == "delete" && c.owner.name == everything):
 		if !s.onScratch {
 			s.Report(s.command, fact.DestroyData)
@@ -189,6 +195,8 @@ func (s *scriptReader) open(c scriptCall) object {
 
 func (s *scriptReader) process(c scriptCall) (result object) {
 	var argv []string
+	defer func(outer bool) { s.Captured = outer }(s.Captured)
+	s.Captured = s.Captured || !val.Among(c.name, "system passthru run call check_call Popen") || c.mentions("capture_output stdout")
 	s.Subshell(func() {
 		for _, arg := range c.args {
 			if arg.keyword == "cwd" {

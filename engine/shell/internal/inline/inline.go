@@ -50,7 +50,9 @@ func Follow(a *state.State, c *state.Command, code string, language Language) {
 			reader.bound["__file__"], reader.bound["__filename"], reader.bound["__dirname"] = textObject(file), textObject(file), textObject(path.Dir(file))
 		}
 	}
-	reader.evaluate(code)
+	if last := reader.evaluate(code); language == JavaScript && c.Has("p print") {
+		reader.printed.WriteString(reader.secretsOf([]object{last}))
+	}
 	reader.readUncalled()
 	if reader.printed.Len() > 0 {
 		c.Out = reader.printed.String()
@@ -137,6 +139,8 @@ func (s *scriptReader) expression() object {
 			value = s.format(value, "%s", s.operand().all())
 		case s.take("as"):
 			s.bound[s.peek().text] = value
+		case val.HasSecret(val.First(value.texts)) && s.isTested(start):
+			return object{}
 		default:
 			return value
 		}
@@ -268,7 +272,8 @@ func (s *scriptReader) isMember() bool {
 }
 
 func (s *scriptReader) isBareArgument(callee object, next token) bool {
-	return next.kind == nameToken && val.Among(callee.name, "eval exec open unlink system rmtree remove_tree rm_rf rm_r")
+	return next.kind == nameToken && (val.Among(callee.name, "eval exec open unlink system rmtree remove_tree rm_rf rm_r") ||
+		val.Among(callee.name, printers) && val.Among(next.text, "ENV $ENV getenv"))
 }
 
 // list reads from an opening bracket to its closer, and returns the first value after each comma.
@@ -309,9 +314,11 @@ func (s *scriptReader) loopVariables() {
 		}
 	}
 	all := s.expression()
-	each := object{texts: all.texts, secrets: all.secrets}
 	for _, name := range names {
-		s.bound[name] = each
+		s.bound[name] = object{texts: all.texts, secrets: all.secrets}
+	}
+	if all.isEnvironment && len(names) > 1 && !s.filtersEnvironment() {
+		s.bound[names[1]] = textObject(s.Environment(s.command))
 	}
 }
 
@@ -334,7 +341,10 @@ func (s *scriptReader) bindCallback(owner object, method string) {
 
 // print adds a line to the script's output. What it does not know may come from its input.
 func (s *scriptReader) print(line string) {
-	if line = strings.ReplaceAll(line, val.Unknown, val.Derived(s.command.Stdin)); s.Spend(len(line)) {
+	if !val.HasSecret(line) {
+		line = strings.ReplaceAll(line, val.Unknown, val.Derived(s.command.Stdin))
+	}
+	if s.Spend(len(line)) {
 		s.printed.WriteString(line + "\n")
 	}
 }

@@ -16,6 +16,8 @@ type object struct {
 	isMember bool     // The name follows a dot.
 	secrets  []string // The files of secrets whose text it is.
 	keyword  string   // In a call, the name of the argument.
+
+	isEnvironment bool // It holds all variables, with their values.
 }
 
 func textObject(texts ...string) object { return object{texts: texts} }
@@ -63,7 +65,9 @@ func (s *scriptReader) format(template object, hole string, values []string) obj
 func (s *scriptReader) member(owner object, name string) object {
 	switch {
 	case owner.name == "env":
-		return object{texts: s.Variable(name)}
+		return object{texts: s.Expand(name)}
+	case name == "environ" || name == "env" && val.Among(owner.name, "process Bun"):
+		return object{name: name, isEnvironment: true}
 	case name == "home" && owner.name == "Dir":
 		return textObject(s.Home())
 	case name == "parsed" && owner.name == "dotenv":
@@ -84,9 +88,12 @@ func (s *scriptReader) index(owner, key object) object {
 	switch {
 	case val.Among(owner.name, "environ env ENV $ENV"):
 		if key.texts == nil {
+			if s.language == Perl { // $ENV{NAME}
+				return object{texts: s.Expand(key.name)}
+			}
 			return object{texts: s.Variable(key.name)}
 		}
-		return object{texts: s.Variable(key.texts[0])}
+		return object{texts: s.Expand(key.texts[0])}
 	case val.Among(owner.name, "argv ARGV $ARGV"):
 		if n, err := strconv.Atoi(key.name); err == nil && s.language == JavaScript && s.isFile() { // Node itself comes first.
 			return textObject(val.First(val.After(s.Params, max(n-1, 0))))

@@ -35,7 +35,7 @@ var builtins = []program{
 	{names: "whoami logname", run: func(a *state.State, c *state.Command) { c.Out = path.Base(a.Home()) + "\n" }},
 	{names: "date", reads: "f file", run: printsName},
 	{names: "seq uuidgen nproc uname hostname id", run: printsName},
-	{names: "printenv", run: func(a *state.State, c *state.Command) { c.Out = val.First(a.Variable(c.Operand(0))) + "\n" }},
+	{names: "printenv", run: printenv},
 	{names: "mktemp", valued: "p suffix", run: mktemp},
 	{names: "dirname basename realpath readlink", valued: "relative-to", run: printPath},
 	{names: "which type whereis", run: which},
@@ -84,7 +84,9 @@ func alias(a *state.State, c *state.Command) {
 }
 
 func setParams(a *state.State, c *state.Command) {
-	if c.Out = ""; len(c.Operands) > 0 && !strings.HasPrefix(c.Operands[0], "+") {
+	if c.Out = ""; len(c.Argv) == 1 {
+		c.Out = a.Environment(c)
+	} else if len(c.Operands) > 0 && !strings.HasPrefix(c.Operands[0], "+") {
 		a.Params = append([]string{val.First(a.Params)}, c.Operands...)
 	}
 }
@@ -147,7 +149,11 @@ func printf(a *state.State, c *state.Command) {
 		for rest := format; rest != ""; {
 			text, verb, _ := strings.Cut(rest, "%")
 			out.WriteString(text)
+			width := verb
 			verb = strings.TrimLeft(verb, "-+ #.0123456789")
+			if _, precision, _ := strings.Cut(width[:len(width)-len(verb)], "."); IsShort(precision) && len(args) > 0 {
+				args = append([]string{val.KeepSecrets(args[0], nil)}, args[1:]...)
+			}
 			if strings.HasPrefix(verb, "%") {
 				out.WriteByte('%')
 			} else if verb != "" && len(args) > 0 {

@@ -253,7 +253,7 @@ func gitFiles(a *state.State, c *state.Command, verb string) {
 	case "archive":
 		a.File(c, fact.Overwrite, c.Value("o output"))
 	case "grep":
-		if len(c.Operands) > 1 || c.Has("l") {
+		if len(c.Operands) > 1 || c.Has("l no-index untracked") {
 			search(a, c)
 		}
 	case "show", "cat-file", "diff", "blame", "log", "add", "hash-object":

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"ssg/engine/shell/internal/fact"
@@ -13,32 +12,6 @@ import (
 	"ssg/engine/shell/internal/state"
 	"ssg/engine/shell/internal/val"
 )
-
-// search is grep and its kin. With -q, -l or -c they show nothing of a file's content.
-func search(a *state.State, c *state.Command) {
-	names := c.OperandsAfter(1, "e f regexp file")
-	lists := c.Has("l files-with-matches files-without-match") || c.Has("L") && c.Name != "rg"
-	if lists || c.Has("q c quiet silent count") {
-		if c.Out = val.Unknown; lists && len(names) <= 1 {
-			c.Out = path.Join(append(names[:len(names):len(names)], val.SomeName)...) + "\n"
-		}
-		return
-	}
-	if c.Out = c.Stdin; len(names) > 0 {
-		c.Out = a.Read(c, names...)
-	} else {
-		names = []string{"."}
-	}
-	depth, _ := strconv.Atoi(c.Value("max-depth"))
-	for _, dir := range names {
-		picked := state.Search{Dir: dir, Except: c.All("exclude exclude-dir ignore ignore-dir"), Depth: depth, NoCase: c.Has("iglob glob-case-insensitive")}
-		a.ReadPicked(c, picked, c.All("include g glob iglob"))
-	}
-	if c.Has("o only-matching") {
-		c.Out = val.Derived(c.Out)
-	}
-	narrowTo(a, c, nameFoundBy(a, c.Operand(0)))
-}
 
 // sed also reads, writes and runs what its r, w and e commands name.
 func sed(a *state.State, c *state.Command) {

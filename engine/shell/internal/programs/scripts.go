@@ -58,7 +58,7 @@ func interpreterOf(name string) string {
 
 // source follows a file in this shell. A trap that it sets stays the file's.
 func source(a *state.State, c *state.Command) {
-	a.File(c, fact.Source, c.Operand(0))
+	a.Open(c, fact.Source, c.Operand(0))
 	a.FollowFile(c, c.Operand(0), func(code string) {
 		params, traps, script := a.Params, len(a.AtExit), a.Script
 		if len(c.Operands) > 1 {

@@ -28,7 +28,7 @@ func (a *State) Record(name string, effect fact.Effect, text string) {
 		consume(text)
 		return
 	}
-	if a.Written[key] == nil || effect != fact.Append {
+	if a.written(key, text); a.Written[key] == nil || effect != fact.Append {
 		a.Written[key] = new(strings.Builder)
 	}
 	if a.Spend(len(text)) {
@@ -77,17 +77,23 @@ func IsStream(name string) bool {
 // Read reports that files are read, and returns what they hold as far as the line tells.
 func (a *State) Read(c *Command, names ...string) string {
 	if len(names) == 1 { // Not copied, so a log that the line keeps adding to costs nothing here.
-		a.File(c, fact.Read, names[0])
-		return a.Content(c, names[0])
+		return a.read(c, names[0])
 	}
 	var content strings.Builder
 	for _, name := range names {
-		a.File(c, fact.Read, name)
-		if text := a.Content(c, name); a.Spend(len(text)) {
+		if text := a.read(c, name); a.Spend(len(text)) {
 			content.WriteString(text)
 		}
 	}
 	return content.String()
+}
+
+func (a *State) read(c *Command, name string) string {
+	secret, text := a.Open(c, fact.Read, name), a.Content(c, name)
+	if secret != "" && text == val.Unknown {
+		return secret
+	}
+	return text
 }
 
 func (a *State) Content(c *Command, name string) string {

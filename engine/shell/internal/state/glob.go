@@ -204,6 +204,7 @@ func (a *State) walk(root, pattern string, search Search, effect fact.Effect) (f
 
 func (s Search) excludes(name string) bool {
 	return slices.ContainsFunc(s.Except, func(glob string) bool {
-		return doublestar.MatchUnvalidated("**/"+strings.Trim(path.Clean(glob), "/")+"/**", name)
+		glob = "**/" + strings.Trim(path.Clean(glob), "/")
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
 	})
 }

@@ -46,6 +46,7 @@ type Walker interface {
 type State struct {
 	Walker
 	scope
+	secrecy
 	scripts
 	Layout      *paths.Layout
 	environment map[string]string

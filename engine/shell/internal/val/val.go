@@ -2,6 +2,7 @@
 package val
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -30,17 +31,17 @@ func Shown(value string) string {
 	if IsKnown(value) {
 		return value
 	}
-	value = strings.ReplaceAll(value, Unknown, "${?}")
+	value = strings.ReplaceAll(KeepSecrets(value, nil), Unknown, "${?}")
 	value = strings.ReplaceAll(value, Downloaded, "${download}")
 	return strings.ReplaceAll(value, SomeName, "${name}")
 }
 
-// Derived is the unknown result of processing a value. What is made from a download is still one.
+// Derived is the unknown result of processing a value. What is made from a download or a secret is still one.
 func Derived(value string) string {
 	if strings.Contains(value, Downloaded) {
-		return Downloaded
+		return Downloaded + SecretsOf(value)
 	}
-	return Unknown
+	return cmp.Or(SecretsOf(value), Unknown)
 }
 
 // Among reports whether word is in a list of words with spaces between them.

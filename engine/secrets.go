@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"ssg/engine/internal/dotenv"
+	"ssg/engine/internal/policy"
+	"ssg/engine/rules"
+	"ssg/engine/shell"
+)
+
+// maxKeyNames bounds the list in a reason.
+const maxKeyNames = 40
+
+// IsSecret reports whether the rules would stop a read. It does not ask git, so a file that only git excuses
+// counts here, and passes when its action is judged.
+func (l *actionList) IsSecret(read shell.Fact) bool {
+	action := l.base
+	action.Target, action.Effect, action.Inner = rules.Read, string(shell.Read), l.call.Target == rules.Execution
+	action.Command, action.Program, action.Args = read.Command, read.Program, read.Args
+	if action.Place, action.Paths = read.Place, []string{read.Path}; read.Place == "" {
+		action.Place, action.Paths = l.layout.Locate(l.layout.System.Clean(read.Path))
+	}
+	action.Look = func(field string, _ func(string) bool) string {
+		if field == rules.GuardField {
+			return l.guard.Of(&action)
+		}
+		return ""
+	}
+	judgement, err := l.policy.Judge([]rules.Action{action})
+	return err == nil && (judgement.Final.Interrupts() || judgement.Observed.Interrupts())
+}
+
+// SecretGlobs returns globs of the paths whose reading a rule stops.
+func (l *actionList) SecretGlobs() (globs []string) {
+	for _, level := range l.policy.Levels {
+		for _, rule := range level.Rules {
+			if rule.Target.Covers(rules.Read) && rule.Verdict.Stricter(rules.Log) {
+				globs = append(globs, rule.PathGlobs()...)
+			}
+		}
+	}
+	return globs
+}
+
+// grep says what a client's search tool looks for.
+func (l *actionList) grep() shell.Grep {
+	isSet := func(keys ...string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return l.call.Input[key] == true })
+	}
+	return shell.Grep{
+		Pattern: l.base.Command, Type: inputText(l.call, "type"),
+		Fixed:   isSet("literal", "fixed_strings") || l.call.Input["IsRegex"] == false,
+		NoCase:  isSet("-i", "ignoreCase", "CaseInsensitive") || l.call.Client == "gemini" && !isSet("case_sensitive"),
+		Ignored: isSet("no_ignore"),
+	}
+}
+
+// keyNames tells the model which keys a file of secrets sets, which is often all that it wanted to know.
+func (l *actionList) keyNames(m policy.Match) string {
+	if m.Verdict() != rules.Block || m.Action.Effect != string(shell.Read) || m.Level.Name == SelfProtection || !m.Rule.Tests("path") {
+		return ""
+	}
+	var names []string
+	for i := range l.actions {
+		if &l.actions[i] != m.Action || !l.details[i].onThisDisk {
+			continue
+		}
+		for _, entry := range dotenv.Read(l.layout.Files(), pathOf(m.Action)) {
+			if !slices.Contains(names, entry.Key) {
+				names = append(names, entry.Key)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	if more := len(names) - maxKeyNames; more > 0 {
+		names = append(names[:maxKeyNames], fmt.Sprintf("and %d more", more))
+	}
+	return " Its keys are: " + strings.Join(names, ", ") + "."
+}

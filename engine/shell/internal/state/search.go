@@ -1,0 +1,240 @@
+package state
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/val"
+)
+
+// The bounds of a line's recursive searches. What lies past them is not looked at, and so passes.
+const (
+	sureEntries   = 1000 // Whatever the time, so that a small tree gets the same verdict on a busy machine.
+	mostEntries   = 20_000
+	entriesPerAsk = 20 // What asking the rules about a file counts as.
+	searchTime    = 10 * time.Millisecond
+	maxSecretFile = 256 << 10
+	maxKeptLines  = 100
+)
+
+type searchBudget struct {
+	entries  int
+	deadline time.Time
+	// The shapes of the paths whose reading the rules stop: anywhere, and only in some directories.
+	anywhere, placed []likely
+}
+
+// start begins a line's first search. The literal of a shape is here a part of its name, or else of its directories.
+func (b *searchBudget) start(globs []string) {
+	b.deadline = time.Now().Add(searchTime)
+	for _, shape := range likelyShapes(globs) {
+		shape.parent, shape.base = strings.ToLower(shape.parent), strings.ToLower(shape.base)
+		if shape.parent == "" {
+			shape.literal = longestPlainPart(shape.base)
+			b.anywhere = append(b.anywhere, shape)
+		} else {
+			shape.literal = longestPlainPart(shape.parent)
+			b.placed = append(b.placed, shape)
+		}
+	}
+}
+
+func longestPlainPart(glob string) (longest string) {
+	plain, _, _ := strings.Cut(glob, "[")
+	for part := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune(`*?\/`, r) }) {
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
+}
+
+// shapesIn returns the shapes that a file in dir may have. Asking the rules costs far more than trying these.
+func (b *searchBudget) shapesIn(dir string) []likely {
+	shapes := slices.Clip(b.anywhere)
+	dir = strings.ToLower(dir)
+	for _, shape := range b.placed {
+		if strings.Contains(dir, shape.literal) && doublestar.MatchUnvalidated("**/"+shape.parent+"**", dir+"/name") {
+			shapes = append(shapes, likely{base: shape.base})
+		}
+	}
+	return shapes
+}
+
+func fitsAny(shapes []likely, name string) bool {
+	name = strings.ToLower(name)
+	for i := range shapes {
+		if strings.Contains(name, shapes[i].literal) && val.Matches(shapes[i].base, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *searchBudget) isSpent() bool {
+	return b.entries >= mostEntries || b.entries >= sureEntries && time.Now().After(b.deadline)
+}
+
+// Grep is a search through the content of all files below a directory.
+type Grep struct {
+	Search
+	Finds       func(line string) bool
+	SkipsHidden bool
+	IgnoreFiles string   // The names of those that it honours, such as .gitignore.
+	Extensions  []string // If set, it looks only at files with one of these.
+}
+
+// RipgrepIgnores are the ignore files of rg, on which the clients' search tools are built.
+const RipgrepIgnores = ".gitignore .ignore .rgignore"
+
+// ExtensionsOf guesses the extensions of rg's file types. Those of the types that secret files have are their names.
+func ExtensionsOf(types ...string) (extensions []string) {
+	for _, name := range types {
+		extensions = append(extensions, name, strings.Replace(name, "yaml", "yml", 1))
+	}
+	return extensions
+}
+
+// SecretsFound returns a value that stands for the secret files in which a search would match. Where filters pick
+// some of the files, ReadPicked has reported those already.
+func (a *State) SecretsFound(c *Command, grep Grep, filters []string) (found string) {
+	for _, filter := range filters {
+		if except, ok := strings.CutPrefix(filter, "!"); ok {
+			grep.Except = append(slices.Clip(grep.Except), except)
+		} else if !val.TakesAll(path.Base(filter)) || strings.Trim(path.Dir(filter), "*./") != "" {
+			return ""
+		}
+	}
+	if a.SecretGlobs == nil || a.Host != nil || !val.IsKnown(a.Key(grep.Dir)) {
+		return ""
+	}
+	if a.searched.deadline.IsZero() {
+		a.searched.start(a.SecretGlobs())
+	}
+	for _, root := range a.glob(a.Key(grep.Dir)) {
+		if a.searched.entries++; !root.kind.IsRegular() || root.name == a.Key(grep.Dir) {
+			found += a.secretsBelow(c, grep, root.name)
+		}
+	}
+	return found
+}
+
+// secretsBelow looks at the nearest files first.
+func (a *State) secretsBelow(c *Command, grep Grep, root string) (found string) {
+	type directory struct {
+		below   string // From the root, with its slash.
+		ignores []ignore
+	}
+	if isDir, _ := a.Stat(root); !isDir {
+		return ""
+	}
+	queue := []directory{{"", a.ignoresAbove(root, grep.IgnoreFiles)}}
+	for ; len(queue) > 0 && !a.searched.isSpent(); queue = queue[1:] {
+		below, dir := queue[0].below, path.Join(root, queue[0].below)
+		entries, _ := a.Layout.Files().ReadDir(dir+"/", mostEntries-a.searched.entries) // The search cannot list it either.
+		a.searched.entries += len(entries)
+		ignores := queue[0].ignores
+		for _, entry := range entries {
+			if val.Among(entry.Name(), grep.IgnoreFiles) {
+				ignores = append(slices.Clip(ignores), a.readIgnores(dir, entry.Name())...)
+			}
+		}
+		shapes := a.searched.shapesIn(dir)
+		for _, entry := range entries {
+			name := entry.Name()
+			isSkipped := func() bool {
+				return grep.excludes(below+name) || isIgnored(ignores, path.Join(dir, name), entry.IsDir())
+			}
+			switch {
+			case grep.SkipsHidden && name[0] == '.':
+			case entry.IsDir():
+				if !val.Among(name, unsearchedDirs) && strings.Count(below, "/")+1 != grep.Depth && !isSkipped() {
+					queue = append(queue, directory{below + name + "/", ignores})
+				}
+			case !entry.Type().IsRegular(), grep.Extensions != nil && !slices.Contains(grep.Extensions, strings.TrimPrefix(path.Ext(name), ".")):
+			case fitsAny(shapes, name) && !a.searched.isSpent() && !isSkipped():
+				found += a.matchInside(c, grep, path.Join(dir, name), strings.TrimSuffix(grep.Dir, "/")+"/"+below+name)
+			}
+		}
+	}
+	return found
+}
+
+func (a *State) matchInside(c *Command, grep Grep, name, printedName string) string {
+	if a.searched.entries += entriesPerAsk; !a.IsSecret(fact.Fact{Command: c.Text, Program: c.Name, Args: c.Args(), Effect: fact.Read, Path: name}) {
+		return ""
+	}
+	content, err := a.Layout.Files().ReadFile(name, maxSecretFile)
+	if err != nil || bytes.IndexByte(content, 0) >= 0 { // Of a binary file, a search prints only the name.
+		return ""
+	}
+	var lines []string
+	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
+		if line = strings.TrimRight(line, "\r\n"); len(lines) < maxKeptLines && grep.Finds(line) {
+			lines = append(lines, printedName+":"+line)
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return a.NewSecret(c, Secret{Kind: InSearch, Lines: lines, path: name})
+}
+
+// ignore is a line of a file such as .gitignore.
+type ignore struct {
+	dir, glob                   string
+	negated, onlyDirs, anchored bool
+}
+
+// ignoresAbove reads the ignore files that hold for a directory from outside it, the weakest first.
+func (a *State) ignoresAbove(dir, names string) (ignores []ignore) {
+	for names != "" {
+		if _, err := a.Layout.Files().Lstat(dir + "/.git"); err == nil {
+			return slices.Concat(a.ignoresIn(dir, a.Home()+"/.config/git/ignore"), a.readIgnores(dir, ".git/info/exclude"), ignores)
+		}
+		if path.Dir(dir) == dir {
+			break
+		}
+		dir = path.Dir(dir)
+		for name := range strings.FieldsSeq(names) {
+			ignores = append(a.readIgnores(dir, name), ignores...)
+		}
+	}
+	return ignores
+}
+
+func (a *State) readIgnores(dir, name string) []ignore { return a.ignoresIn(dir, dir+"/"+name) }
+
+func (a *State) ignoresIn(dir, file string) (ignores []ignore) {
+	content, _ := a.Layout.Files().ReadFile(file, maxSecretFile) // Most do not exist.
+	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			row := ignore{dir: strings.TrimSuffix(dir, "/") + "/"}
+			line, row.negated = strings.CutPrefix(line, "!")
+			line, row.onlyDirs = strings.CutSuffix(line, "/")
+			row.glob, row.anchored = strings.TrimPrefix(line, "/"), strings.Contains(line, "/")
+			ignores = append(ignores, row)
+		}
+	}
+	return ignores
+}
+
+func isIgnored(ignores []ignore, name string, isDir bool) bool {
+	base := path.Base(name)
+	for _, row := range slices.Backward(ignores) {
+		subject := base
+		if row.anchored {
+			subject = strings.TrimPrefix(name, row.dir)
+		}
+		if (isDir || !row.onlyDirs) && doublestar.MatchUnvalidated(row.glob, subject) {
+			return !row.negated
+		}
+	}
+	return false
+}

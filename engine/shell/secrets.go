@@ -1,0 +1,51 @@
+package shell
+
+import (
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
+)
+
+// Secrets are the files whose reading the caller's rules stop. Only their content is followed to where it is shown
+// or loaded, and only they are tried with the pattern of a recursive search.
+type Secrets interface {
+	IsSecret(read Fact) bool
+	// SecretGlobs returns globs that between them match every such file.
+	SecretGlobs() []string
+}
+
+// Grep is a tool's search through the content of files. Like rg --hidden, it leaves out what git ignores.
+type Grep struct {
+	Pattern       string
+	Type          string // The extension of the files, if it is limited to one.
+	Fixed, NoCase bool
+	Ignored       bool // It also looks into ignored files.
+}
+
+// SecretsFound lists the reads of the secret files below dir in which a search would match.
+func (g Grep) SecretsFound(dir string, globs []string, env Env) ([]Fact, error) {
+	a := state.New(nil, env.Layout, env.Dir, nil, nil, 0)
+	env.tellSecrets(a)
+	find := val.Pattern{Texts: []string{g.Pattern}, Fixed: g.Fixed, NoCase: g.NoCase}.Finder()
+	grep := state.Grep{Search: state.Search{Dir: dir}, Finds: func(line string) bool { _, found := find(line); return found }}
+	if !g.Ignored {
+		grep.IgnoreFiles = state.RipgrepIgnores
+	}
+	if g.Type != "" {
+		grep.Extensions = state.ExtensionsOf(g.Type)
+	}
+	if c := new(state.Command); g.Pattern != "" {
+		a.Show(c, a.SecretsFound(c, grep, globs))
+	}
+	return exported(a)
+}
+
+func (env Env) tellSecrets(a *state.State) {
+	if env.Secrets == nil {
+		return
+	}
+	a.SecretGlobs = env.Secrets.SecretGlobs
+	a.IsSecret = func(read fact.Fact) bool {
+		return env.Secrets.IsSecret(Fact{Command: read.Command, Program: read.Program, Args: read.Args, Path: read.Path, Place: read.Place})
+	}
+}
