@@ -105,7 +105,7 @@ func (a *walker) Code(source, stdin string) string {
 	}
 	outer := a.source
 	a.source = source
-	out := a.statements(statements, stdin)
+	out := a.Printed(a.statements(statements, stdin))
 	a.source = outer
 	if err != nil {
 		parsed := 0

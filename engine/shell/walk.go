@@ -340,10 +340,10 @@ func (a *walker) loop(node *syntax.ForClause, stdin string) string {
 
 // declare records a function. An agent's shell may outlive the line, so one of the line counts even if nothing calls it.
 func (a *walker) declare(node *syntax.FuncDecl) {
-	source, script := a.source, a.Script
+	source, script, seen := a.source, a.Script, false
 	declared := &state.Function{Body: func(stdin string) (out string) {
 		defer func(outer string) { a.source = outer }(a.source)
-		a.source = source
+		a.source, seen = source, seen || a.Script == nil
 		a.Within(script, func() { out = a.statement(node.Body, stdin) })
 		return out
 	}}
@@ -351,7 +351,7 @@ func (a *walker) declare(node *syntax.FuncDecl) {
 		a.Functions[node.Name.Value], a.Declared = declared, append(a.Declared, declared)
 	}
 	a.AtExit = append(a.AtExit, func() {
-		if !declared.Called && script == nil {
+		if !seen && script == nil {
 			a.CallFunction(declared, nil, val.Unknown)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/state"
 	"ssg/engine/shell/internal/val"
 )
 
@@ -87,6 +88,10 @@ func (s *scriptReader) called(c scriptCall) object {
 		s.onScratch = val.Among(val.First(c.arg(0).texts), "sqlite:// sqlite:///:memory:")
 	case val.Among(c.name, "connect Database DatabaseSync"):
 		s.onScratch = c.arg(0).texts != nil && IsScratchDatabase(s.State, c.arg(0).texts[0]) || c.owner.name == "duckdb" && len(c.args) == 0
+		if s.isFile() && (c.name != "connect" || val.Among(c.owner.name, "sqlite3 aiosqlite duckdb")) { // A file that is new, or not known.
+			_, exists := s.Stat(val.First(c.arg(0).texts))
+			s.onScratch = s.onScratch || !exists
+		}
 	case val.Among(c.name, "print puts") || c.name == "log" && c.owner.name == "console":
 		for _, arg := range c.args {
 			for _, name := range arg.secrets {
@@ -157,7 +162,9 @@ func (s *scriptReader) fileFunction(c scriptCall, row fileFunction) {
 
 func (s *scriptReader) files(effect fact.Effect, names object) {
 	for _, name := range names.all() {
-		if effect != "" && (name != val.Unknown || effect == fact.DeleteTree) {
+		if effect == fact.Overwrite && s.at <= s.createsUntil && s.isFile() && state.IsSecretName(name) {
+			s.File(s.command, fact.Create, name)
+		} else if effect != "" && (name != val.Unknown || effect == fact.DeleteTree) {
 			s.File(s.command, effect, name)
 		}
 	}

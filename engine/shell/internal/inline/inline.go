@@ -30,10 +30,11 @@ type scriptReader struct {
 	// onScratch says that the database last opened is in memory or temporary.
 	onScratch bool
 
-	reach    *reach // Nil unless the code is a file's.
-	start    int    // Of the function or the file being read.
-	passedAt int    // Where an arm starts that an earlier one rules out.
-	switches bool   // The last switch or match is on an argument.
+	reach        *reach // Nil unless the code is a file's.
+	start        int    // Of the function or the file being read.
+	passedAt     int    // Where an arm starts that an earlier one rules out.
+	createsUntil int    // The end of a block that runs only if some file is missing.
+	switches     bool   // The last switch or match is on an argument.
 }
 
 func Follow(a *state.State, c *state.Command, code string, language Language) {
@@ -55,7 +56,7 @@ func Follow(a *state.State, c *state.Command, code string, language Language) {
 	}
 	reader.readUncalled()
 	if reader.printed.Len() > 0 {
-		c.Out = reader.printed.String()
+		c.Out = a.Printed(reader.printed.String())
 	}
 }
 
@@ -72,7 +73,7 @@ func (s *scriptReader) evaluate(code string) (value object) {
 func (s *scriptReader) readFrom(tokens []token, start int) (value, returned object) {
 	s.Nested(func() {
 		inner := *s
-		inner.tokens, inner.at, inner.start, inner.passedAt, inner.returned = tokens, start, start, -1, object{}
+		inner.tokens, inner.at, inner.start, inner.passedAt, inner.createsUntil, inner.returned = tokens, start, start, -1, 0, object{}
 		for inner.at < len(inner.tokens) && s.Err == nil {
 			value = inner.step()
 		}

@@ -170,7 +170,8 @@ func (s *scriptReader) branch() bool {
 		}
 	}
 	passed := s.at == s.passedAt // An earlier arm was taken.
-	if !passed && !sure {
+	missing := slices.ContainsFunc(condition, func(t token) bool { return t.is("exists existsSync isfile is_file") }) && (condition[0].is("not") || s.tokenAt(start+1).is("!"))
+	if !passed && !sure && !missing {
 		return false
 	}
 	at := s.at
@@ -179,6 +180,10 @@ func (s *scriptReader) branch() bool {
 		continue
 	}
 	end := s.endOfBody(indent)
+	if s.Spend(end - at); !passed && !sure {
+		s.at, s.createsUntil = at, end
+		return false
+	}
 	next := end
 	for s.tokenAt(next).is("\n ;") {
 		next++
@@ -186,7 +191,7 @@ func (s *scriptReader) branch() bool {
 	if (passed || holds) && s.tokenAt(next).is("elif else") {
 		s.passedAt = next
 	}
-	if s.Spend(end - at); passed || !holds {
+	if passed || !holds {
 		s.at = end
 	} else if s.leaves(body, end) && s.isOutermost(at) {
 		s.tokens = s.tokens[:end]

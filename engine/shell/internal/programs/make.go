@@ -21,6 +21,7 @@ type makefile struct {
 	depth     int
 	steps     int // What is left for expanding, which goes on after the analysis where git's version is read.
 	done      map[string]bool
+	patterns  []string
 	reread    func(loader) taskFile
 	makefiles state.Source
 }
@@ -50,7 +51,7 @@ func runMake(a *state.State, c *state.Command) {
 	}
 	dir, files := a.Dir, val.Each(files, a.Key)
 	fresh := func() *makefile {
-		return &makefile{taskFile: newTaskFile(), State: a, dir: dir, given: given, steps: 64 * state.MaxScriptBytes, done: map[string]bool{}}
+		return &makefile{taskFile: newTaskFile(), State: a, dir: dir, given: given, steps: 8 * state.MaxScriptBytes, done: map[string]bool{}}
 	}
 	m := fresh()
 	m.makefiles = state.Source{File: files[0]}
@@ -215,6 +216,9 @@ func (m *makefile) rule(targets, rest string) (tasks []*task) {
 		if m.first == "" && !strings.Contains(name, "%") && (name[0] != '.' || strings.Contains(name, "/")) {
 			m.first = name
 		}
+		if m.tasks[name] == nil && strings.Contains(name, "%") {
+			m.patterns = append(m.patterns, name)
+		}
 		m.tasks[name], tasks = t, append(tasks, t)
 	}
 	return tasks
@@ -225,10 +229,10 @@ func (m *makefile) taskFor(target string) (name, stem string) {
 	if m.tasks[target] != nil {
 		return target, ""
 	}
-	if m.steps -= 64 * len(m.tasks); m.steps < 0 {
+	if m.steps -= 16 * len(m.patterns); m.steps < 0 {
 		return "", ""
 	}
-	for _, pattern := range slices.Sorted(maps.Keys(m.tasks)) {
+	for _, pattern := range m.patterns {
 		before, after, ok := strings.Cut(pattern, "%")
 		if ok && len(pattern) > len(name) && len(target) >= len(pattern) && strings.HasPrefix(target, before) && strings.HasSuffix(target, after) {
 			name, stem = pattern, target[len(before):len(target)-len(after)]
@@ -248,8 +252,10 @@ func (m *makefile) build(c *state.Command, target, link string, depth int) {
 		return
 	}
 	needs := strings.Fields(strings.NewReplacer("%", stem, "|", "").Replace(strings.Join(t.needs, " ")))
-	if isDir, isFile := m.Stat(target); (isDir || isFile) && len(needs) == 0 && !slices.Contains(cmp.Or(m.tasks[".PHONY"], t).needs, target) {
-		return // It is up to date.
+	if len(needs) == 0 && !slices.Contains(cmp.Or(m.tasks[".PHONY"], t).needs, target) {
+		if isDir, isFile := m.Stat(target); isDir || isFile { // It is up to date.
+			return
+		}
 	}
 	for _, need := range needs {
 		m.build(c, need, link+" > "+need, depth+1)

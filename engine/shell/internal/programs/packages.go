@@ -100,8 +100,8 @@ func packageManager(a *state.State, c *state.Command, given opt.Options) {
 		}
 		switch {
 		case !startsProgram:
-		case c.Name == "bun" && path.Ext(name) != "":
-			a.RunArgs(append([]string{interpreterOf(name)}, words...), c.Stdin)
+		case c.Name == "bun" && (path.Ext(name) != "" || strings.Contains(name, "/")):
+			a.RunArgs(append([]string{interpreterOf(name, "node")}, words...), c.Stdin)
 		default:
 			a.RunRest(c, words)
 		}

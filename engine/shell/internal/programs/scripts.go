@@ -2,6 +2,7 @@ package programs
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"ssg/engine/shell/internal/fact"
@@ -11,7 +12,7 @@ import (
 
 // runFile follows a script that is started by its path, and reports whether there is one.
 func runFile(a *state.State, c *state.Command) bool {
-	if !strings.Contains(c.Argv[0], "/") {
+	if !strings.Contains(c.Argv[0], "/") || a.Starting == c.Argv[0] { // Some interpreters start their file again.
 		return false
 	}
 	source, ok := a.Load(c.Argv[0])
@@ -20,10 +21,13 @@ func runFile(a *state.State, c *state.Command) bool {
 	}
 	interpreter := shebang(source.Text)
 	if interpreter == nil {
-		interpreter = []string{interpreterOf(source.File)}
+		interpreter = []string{interpreterOf(source.File, "sh")}
 	}
 	inner := &state.Command{Argv: append(interpreter, c.Argv...), Text: c.Text, Stdin: c.Stdin}
+	outer := a.Starting
+	a.Starting = c.Argv[0]
 	c.Out = a.Run(inner)
+	a.Starting = outer
 	return true
 }
 
@@ -44,16 +48,18 @@ func shebang(text string) []string {
 }
 
 // interpreterOf picks the program for a file that names none.
-func interpreterOf(name string) string {
+func interpreterOf(name, otherwise string) string {
 	switch extension := strings.ToLower(path.Ext(name)); {
 	case extension == ".py":
 		return "python"
 	case val.Among(extension, ".js .mjs .cjs .jsx .ts .mts .cts .tsx"):
 		return "node"
+	case extension == ".sh":
+		return "sh"
 	case val.Among(extension, ".ps1 .bat .cmd"):
 		return "true" // These are not followed.
 	}
-	return "sh"
+	return otherwise
 }
 
 // source follows a file in this shell. A trap that it sets stays the file's.
@@ -79,12 +85,12 @@ func source(a *state.State, c *state.Command) {
 // scriptRunner is uv and its kin, which fetch a script that is an address, and start Python for one that is a file.
 func scriptRunner(a *state.State, c *state.Command) {
 	switch {
-	case !strings.Contains(c.Text, "run"):
+	case !slices.Contains(c.Argv, "run"):
 	case val.IsAddress(c.Operand(0)):
 		a.Report(c, fact.RunDownload)
 	case c.Name == "uv" && c.Has("m module"):
 		a.RunArgs(append([]string{"python", "-m"}, c.Operands...), c.Stdin)
-	case c.Has("script") && path.Ext(c.Operand(0)) != ".py", path.Ext(c.Operand(0)) == ".py" && !strings.Contains(c.Operand(0), "/"):
+	case (c.Has("script") || path.Ext(c.Operand(0)) == ".py") && (!strings.Contains(c.Operand(0), "/") || a.Starting == c.Operand(0)):
 		a.RunArgs(append([]string{"python"}, c.Operands...), c.Stdin)
 	}
 }

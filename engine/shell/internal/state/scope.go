@@ -35,9 +35,9 @@ type change struct {
 }
 
 type Function struct {
-	Body            func(stdin string) string
-	Called, Running bool
-	Doubtful        bool // It may not be defined where it is called, so a program of its name counts too.
+	Body     func(stdin string) string
+	Running  bool
+	Doubtful bool // It may not be defined where it is called, so a program of its name counts too.
 }
 
 func (s *scope) Set(name string, values ...string) {
@@ -235,7 +235,7 @@ func (a *State) AssignAll(args []string) []string {
 
 func (a *State) CallFunction(f *Function, params []string, stdin string) string {
 	outer := a.Params
-	a.Params, f.Called, f.Running = params, true, true
+	a.Params, f.Running = params, true
 	out := f.Body(stdin)
 	a.Params, f.Running = outer, false
 	a.Resume("return")

@@ -28,10 +28,13 @@ type scripts struct {
 	Script       *fact.Script // The one being followed, or nil.
 	// Fed are the files that make up the current command's input, or one of its arguments.
 	Fed []string
+	// Starting is the file whose interpreter is being looked for.
+	Starting string
 
 	onDisk                           map[string]string
 	workOfScripts, factsOfScripts    int
 	factLimit, scriptDepth, lineSize int
+	otherEntries                     int // In a script, the directory entries that the line has read, and the other way round.
 }
 
 // Source is the text of a script's file.
@@ -83,8 +86,11 @@ func (a *State) fromDisk(name string) string {
 	}
 	text, seen := a.onDisk[name]
 	if !seen && len(a.onDisk) < maxScriptFiles {
-		data, err := a.Layout.Files().ReadFile(name, MaxScriptBytes)
-		if text = string(data); err != nil || strings.Contains(text[:min(len(text), 1024)], "\x00") {
+		if info, err := a.Layout.Stat(name); err != nil || info.Size() > MaxScriptBytes {
+			return ""
+		}
+		data, _ := a.Layout.Files().ReadFile(name, MaxScriptBytes) // What cannot be read is not followed.
+		if text = string(data); strings.Contains(text[:min(len(text), 1024)], "\x00") {
 			text = ""
 		}
 		a.onDisk[name] = text
@@ -142,15 +148,29 @@ func (a *State) Within(script *fact.Script, follow func()) {
 	}
 	outer, outerWork, outerLimit, start, counted := a.Script, a.work, a.factLimit, len(a.Facts), a.factsOfScripts
 	a.Script, a.work, a.factLimit = script, work, start+min(facts, maxFacts)
+	if outer == nil {
+		a.entries, a.otherEntries = a.otherEntries, a.entries
+	}
+	starting := a.Starting
+	a.Starting = ""
 	a.scriptDepth++
 	follow()
+	a.Starting = starting
 	a.scriptDepth--
 	found := len(a.Facts) - start
 	a.workOfScripts, a.factsOfScripts = a.workOfScripts+work-a.work, counted+found
 	a.Script, a.work, a.factLimit, a.Err = outer, outerWork, outerLimit+found, nil
 	if outer == nil {
-		a.Left = ""
+		a.Left, a.entries, a.otherEntries = "", a.otherEntries, a.entries
 	}
+}
+
+// Printed keeps a script from using up the line's allowance with what it prints.
+func (a *State) Printed(out string) string {
+	if a.Script != nil && !a.Script.Rewritten && len(out) > val.MaxPath {
+		return out[:strings.LastIndexByte(out[:val.MaxPath], '\n')+1] + val.Derived(out)
+	}
+	return out
 }
 
 // Start follows a script that the current one, or the line, starts. It does not follow one that starts itself again.
