@@ -9,10 +9,12 @@ import (
 	"ssg/engine/shell/internal/val"
 )
 
-// DestroysData reports whether SQL drops or empties something that holds data.
+// DestroysData reports whether SQL drops, empties or overwrites something that holds data.
 func DestroysData(sql string) bool {
+	var updates updates
 	for statement := range strings.SplitSeq(sqlCode(sql), ";") {
 		words := strings.Fields(strings.ToUpper(statement))
+		updates.follow(words)
 		for len(words) > 0 && val.Among(words[0], "BEGIN DO $$ GO") {
 			words = words[1:]
 		}
@@ -33,8 +35,7 @@ func DestroysData(sql string) bool {
 		case "TRUNCATE":
 			return true
 		case "DELETE":
-			at := slices.Index(words, "WHERE")
-			if at < 0 || val.Among(strings.Join(words[at+1:], ""), "1=1 TRUE 1") {
+			if takesAllRows(words) {
 				return true
 			}
 		case "ALTER":
@@ -43,7 +44,73 @@ func DestroysData(sql string) bool {
 			}
 		}
 	}
-	return false
+	return updates.committed || updates.pending
+}
+
+func takesAllRows(words []string) bool {
+	at := slices.Index(words, "WHERE")
+	return at < 0 || val.Among(strings.Join(words[at+1:], ""), "1=1 TRUE 1")
+}
+
+// updates finds an UPDATE of every row that takes effect, on a table that was there before.
+type updates struct {
+	created            map[string]bool
+	defining           bool // In the body of a function or trigger, which does not run now.
+	pending, committed bool
+	inTransaction      bool
+}
+
+func (u *updates) follow(words []string) {
+	words = outsideParentheses(words)
+	if val.First(words) == "WITH" && !slices.Contains(words, "INSERT") && !slices.Contains(words, "MERGE") {
+		words = words[max(0, slices.Index(words, "UPDATE")):]
+	}
+	if len(words) > 2 && words[0] == "DO" && words[2] == "BEGIN" {
+		words = words[3:]
+	}
+	switch verb := val.First(words); {
+	case u.defining:
+		u.defining = verb != "END" && !strings.HasPrefix(verb, "$")
+	case verb == "CREATE" && (slices.Contains(words, "BEGIN") || slices.Contains(words, "DECLARE")):
+		u.defining = true
+	case verb == "CREATE":
+		if at := slices.Index(words, "TABLE"); at > 0 {
+			if u.created == nil {
+				u.created = map[string]bool{}
+			}
+			u.created[val.First(words[at+1:])] = true
+		}
+	case verb == "BEGIN" || verb == "START":
+		u.inTransaction = true
+	case verb == "COMMIT" || verb == "END":
+		u.committed, u.inTransaction = u.committed || u.pending, false
+	case verb == "ROLLBACK" && !slices.Contains(words, "TO"):
+		u.pending, u.inTransaction = false, false
+	case verb == "UPDATE" && slices.Index(words, "SET") > 1 && takesAllRows(words) && !u.created[words[1]] && !endsUnknown(words):
+		u.pending, u.committed = true, u.committed || !u.inTransaction
+	}
+}
+
+// endsUnknown recognises a clause that comes from a variable, and so may be a WHERE.
+func endsUnknown(words []string) bool {
+	last := len(words) - 1
+	return val.StartsUnknown(words[last]) && !strings.HasSuffix(words[last-1], "=")
+}
+
+// outsideParentheses drops subqueries, whose WHERE limits nothing around them.
+func outsideParentheses(words []string) []string {
+	depth := 0
+	return strings.Fields(strings.Map(func(r rune) rune {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')':
+			depth = max(0, depth-1)
+		case depth == 0:
+			return r
+		}
+		return ' '
+	}, strings.Join(words, " ")))
 }
 
 // sqlCode blanks out strings and comments, and ends a statement at a client's own commands such as \c.

@@ -2,6 +2,7 @@
 package opt
 
 import (
+	"slices"
 	"strings"
 
 	"ssg/engine/shell/internal/val"
@@ -11,6 +12,8 @@ import (
 type Option struct {
 	Name, Value string
 	Long        bool
+	// before is the number, from 1, of the operand that comes next and is its value if the table is short of an option.
+	before int
 }
 
 // Options is a command's arguments, sorted.
@@ -29,10 +32,17 @@ const (
 	SingleDash              // Go and Java: -name is one option.
 )
 
+// IsSwitch recognises the long options that programs commonly have, without a value.
+func IsSwitch(name string) bool {
+	return strings.HasPrefix(name, "no-") || val.Among(name,
+		"yes force quiet silent verbose debug help json all recursive global offline frozen locked rm detach interactive tty init privileged read-only")
+}
+
 // Parse sorts arguments. valued lists the options that take a value; a letter that ends in "?" takes one
 // only if it is attached, as in sed -i.bak.
 func Parse(args []string, valued string, style Style) Options {
 	parsed := Options{Dashes: -1}
+	bare := -1 // The last argument that ended in an option without a value.
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		value := func() string {
@@ -47,6 +57,9 @@ func Parse(args []string, valued string, style Style) Options {
 			parsed.Operands = append(parsed.Operands, args[i+1:]...)
 			return parsed
 		case len(arg) < 2 || arg[0] != '-':
+			if i > 0 && bare == i-1 {
+				parsed.Flags[len(parsed.Flags)-1].before = len(parsed.Operands) + 1
+			}
 			if style == Leading {
 				parsed.Operands = args[i:]
 				return parsed
@@ -56,8 +69,10 @@ func Parse(args []string, valued string, style Style) Options {
 			name, attached, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 			if !hasValue && val.Among(name, valued) {
 				attached = value()
+			} else if !hasValue && !IsSwitch(name) {
+				bare = i
 			}
-			parsed.Flags = append(parsed.Flags, Option{name, attached, arg[1] == '-'})
+			parsed.Flags = append(parsed.Flags, Option{Name: name, Value: attached, Long: arg[1] == '-'})
 		default:
 			for at := 1; at < len(arg); at++ {
 				flag := Option{Name: arg[at : at+1]}
@@ -66,12 +81,42 @@ func Parse(args []string, valued string, style Style) Options {
 						flag.Value = value()
 					}
 					at = len(arg)
+				} else if at == len(arg)-1 {
+					bare = i
 				}
 				parsed.Flags = append(parsed.Flags, flag)
 			}
 		}
 	}
 	return parsed
+}
+
+// Seek is Parse for a program whose table may lack options. While the first operand is not what is sought and follows a
+// long option, it takes it for that option's value. If that finds nothing, the plain reading stands.
+func Seek(args []string, valued string, style Style, found func(Options) bool) Options {
+	const mostUnknown = 8
+	plain := Parse(args, valued, style)
+	for parsed, tries := plain, 0; tries <= mostUnknown; tries++ {
+		flag, doubtful := parsed.OptionBefore(0)
+		if len(parsed.Operands) > 0 && (tries > 0 || flag.Long) && found(parsed) {
+			return parsed
+		}
+		if !doubtful || !flag.Long {
+			break
+		}
+		valued += " " + flag.Name
+		parsed = Parse(args, valued, style)
+	}
+	return plain
+}
+
+// OptionBefore returns the option of which the nth operand may really be the value.
+func (o Options) OptionBefore(n int) (Option, bool) {
+	at := slices.IndexFunc(o.Flags, func(flag Option) bool { return flag.before == n+1 })
+	if at < 0 {
+		return Option{}, false
+	}
+	return o.Flags[at], true
 }
 
 // Has reports whether one of the options is given.

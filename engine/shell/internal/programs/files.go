@@ -15,11 +15,14 @@ var filePrograms = []program{
 	// Readers.
 	{names: "cat tac ccat gcat bat batcat less more most pv zcat gzcat bzcat xzcat zstdcat zless zmore lolcat", effect: fact.Read, passes: true},
 	{names: "head tail", valued: "n c lines bytes", effect: fact.Read, passes: true, run: narrow},
-	{names: "sort shuf", valued: "k t S T n", writes: "o output", effect: fact.Read, passes: true},
+	{names: "sort", valued: "k t S T key field-separator buffer-size temporary-directory parallel", writes: "o output", effect: fact.Read, passes: true},
+	{names: "shuf", valued: "n i head-count input-range random-source", writes: "o output", effect: fact.Read, passes: true},
 	{names: "uniq", valued: "f s w", effect: fact.Read, passes: true},
 	{names: "base64 base32 basenc xxd rev", valued: "w l c s g", reads: "input", writes: "o output", effect: fact.Read, passes: true, run: decode},
 	{names: "tr", run: translate},
-	{names: "cut paste join column", valued: "d f c b s t delimiter fields", effect: fact.Read},
+	{names: "cut paste", valued: "d f c b delimiter delimiters fields characters bytes", effect: fact.Read},
+	{names: "join", valued: "t 1 2 j a v e o", effect: fact.Read},
+	{names: "column", valued: "s c o N separator", effect: fact.Read},
 	{names: "nl od hexdump hd strings fold fmt pr expand unexpand comm look tsort uuencode split csplit mlr csvcut csvlook", effect: fact.Read},
 	{names: "diff diff3 sdiff cmp colordiff vimdiff delta difft icdiff", valued: "x I exclude label", dry: "q brief", effect: fact.Read},
 	{names: "view xclip xsel wl-copy pygmentize highlight glow hexyl dotenv-linter envsubst", effect: fact.Read},
@@ -43,8 +46,10 @@ var filePrograms = []program{
 
 	// Writers.
 	{names: "tee sponge", run: tee},
-	{names: "touch mkdir mkfifo", valued: "d t r m date reference mode", effect: fact.Create},
-	{names: "truncate fallocate", valued: "s r l o size reference length", effect: fact.Overwrite},
+	{names: "touch", valued: "d t r date reference", effect: fact.Create},
+	{names: "mkdir mkfifo", valued: "m mode", effect: fact.Create},
+	{names: "truncate", valued: "s r size reference", effect: fact.Overwrite},
+	{names: "fallocate", valued: "l o length offset", effect: fact.Overwrite},
 	{names: "vi vim nvim ex ed nano emacs pico micro", valued: "c u S cmd", run: edit},
 	{names: "sd", skip: 2, effect: fact.Overwrite},
 	{names: "dos2unix unix2dos", dry: "i info", effect: fact.Overwrite},
@@ -52,21 +57,26 @@ var filePrograms = []program{
 	{names: "apply_patch applypatch", run: patch},
 	{names: "prettier biome", effect: fact.Overwrite, harmful: "w write"},
 	{names: "gcc cc g++ c++ clang clang++ rustc ld strip", writes: "o"},
-	{names: "pg_dump pg_dumpall mysqldump", writes: "f file result-file"},
+	{names: "pg_dump pg_dumpall", valued: "d h p U n N t T F j Z E", writes: "f file"},
+	{names: "mysqldump mariadb-dump", valued: "h u P S w p?", writes: "r result-file"},
 	{names: "ffmpeg", style: opt.SingleDash, run: ffmpeg},
 	{names: "ssh-keygen", valued: "f t b C N P", dry: "l y F R p e i c Y L H B s", run: sshKeygen},
 	{names: "cmake", run: cmake},
 	{names: "go", style: opt.SingleDash, writes: "o"},
 	{names: "dd dcfldd dc3dd", run: dd},
-	{names: "cp gcp install ginstall ditto ddrescue", valued: "t S m o g target-directory suffix mode owner group", run: copyFiles},
+	{names: "cp gcp install ginstall ditto ddrescue", valued: "t S m o g target-directory suffix mode owner group sparse no-preserve strip-program", run: copyFiles},
 	{names: "mv gmv", valued: "t S target-directory suffix", run: moveFiles},
 	{names: "ln link", valued: "t S target-directory suffix", run: link},
 	{names: "rename", skip: 1, dry: "n", effect: fact.Move},
-	{names: "scp", valued: "i P o F J l c S", run: copyFiles},
+	{names: "scp", valued: "i P o F J l c S D X", run: copyFiles},
 	{
-		names:  "rsync",
-		valued: "e f B T M rsh exclude include filter exclude-from include-from files-from rsync-path port chmod chown link-dest",
-		dry:    "n dry-run list-only", run: copyFiles,
+		names: "rsync",
+		valued: "e f B T M @ rsh exclude include filter exclude-from include-from files-from rsync-path port chmod chown link-dest copy-dest " +
+			"compare-dest timeout contimeout bwlimit max-size min-size max-delete max-alloc block-size backup-dir suffix partial-dir temp-dir " +
+			"log-file log-file-format out-format password-file info debug stderr usermap groupmap copy-as address sockopts outbuf protocol iconv " +
+			"modify-window compress-level compress-choice zc zl skip-compress checksum-choice cc checksum-seed remote-option early-input " +
+			"stop-after stop-at write-batch only-write-batch read-batch",
+		dry: "n dry-run list-only", run: copyFiles,
 	},
 	{names: "tar gtar bsdtar", run: tar},
 	{names: "zip 7z 7za rar jar", run: zip},
@@ -77,17 +87,18 @@ var filePrograms = []program{
 	{
 		names: "curl",
 		valued: "d F T H X u A e b m w x E r o data data-binary data-raw data-ascii data-urlencode json form upload-file " +
-			"header request user url output output-dir cert key cacert max-time retry write-out",
-		reads: "K config", writes: "c D cookie-jar dump-header", run: download,
+			"header request user url output output-dir cert key cacert max-time retry write-out C U Y y z Q t P connect-timeout retry-delay " +
+			"user-agent referer cookie proxy proxy-user noproxy resolve connect-to unix-socket abstract-unix-socket oauth2-bearer aws-sigv4 form-string",
+		reads: "K config", writes: "c D cookie-jar dump-header", run: request,
 	},
 	{
-		names: "wget aria2c fetch", valued: "O P U T t header output-document directory-prefix post-data",
-		reads: "i input-file post-file body-file", writes: "o output-file", run: download,
+		names: "wget aria2c fetch", valued: "O P U T t e w header output-document directory-prefix post-data body-data method user password user-agent timeout tries",
+		reads: "i input-file post-file body-file", writes: "o output-file", run: request,
 	},
-	{names: "http https xh", valued: "o a output auth", run: download},
+	{names: "http https xh xhs curlie", valued: "o a A p s X H output auth auth-type print style session verify cert cert-key proxy timeout raw unix-socket", run: request},
 	{names: "nc ncat netcat", runs: "c sh-exec", run: printsDownload},
 	{names: "lynx w3m links elinks lwp-request", run: printsDownload},
-	{names: "sftp ftp lftp", run: sftp},
+	{names: "sftp ftp lftp", run: fileServer},
 	{names: "socat", run: socat},
 	{names: "croc wormhole ffsend", effect: fact.Read},
 
@@ -97,13 +108,13 @@ var filePrograms = []program{
 	{names: "rimraf del-cli trash trash-put trash-cli wipe", dry: "dry-run", effect: fact.DeleteTree},
 	{names: "tmpreaper tmpwatch", skip: 1, dry: "t test", effect: fact.DeleteTree},
 	{names: "gio", run: gio},
-	{names: "shred", valued: "n s iterations size", run: shred},
+	{names: "shred", valued: "n s iterations size random-source", run: shred},
 	{names: "find gfind bfs", run: find},
 	{names: "fd fdfind", run: fd},
 
 	// Permissions.
 	{names: "chmod", run: chmod},
-	{names: "chown chgrp chcon", skip: 1, instead: "reference", effect: fact.Chmod, tree: "R recursive"},
+	{names: "chown chgrp chcon", valued: "from", skip: 1, instead: "reference", effect: fact.Chmod, tree: "R recursive"},
 	{names: "chattr chflags xattr", effect: fact.Chmod, tree: "R r"},
 	{names: "setfacl", valued: "m x M X set modify", effect: fact.Chmod, tree: "R recursive"},
 

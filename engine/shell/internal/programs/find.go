@@ -13,7 +13,9 @@ import (
 )
 
 // narrowingTests are the tests of find that take a value and leave only some files.
-const narrowingTests = "-regex -iregex -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -links -inum -samefile -lname -xtype"
+// All that start with -newer are among them too.
+const narrowingTests = "-regex -iregex -mtime -mmin -atime -amin -ctime -cmin -Btime -Bmin -anewer -cnewer -mnewer -Bnewer -used -size " +
+	"-user -group -uid -gid -perm -flags -context -links -inum -samefile -lname -ilname -xtype -xattrname"
 
 // selection is what the tests of a find have picked so far.
 type selection struct {
@@ -49,7 +51,10 @@ func (s selection) files(a *state.State) []string {
 
 func find(a *state.State, c *state.Command) {
 	args := c.Args()
-	for len(args) > 0 && val.Among(args[0], "-H -L -P -E -x -s -O2 -O3") {
+	for len(args) > 0 && val.Among(args[0], "-H -L -P -E -X -d -f -x -s -O0 -O1 -O2 -O3 -D --") {
+		if args[0] == "-D" && len(args) > 1 {
+			args = args[1:]
+		}
 		args = args[1:]
 	}
 	var found selection
@@ -67,7 +72,7 @@ func find(a *state.State, c *state.Command) {
 			negatedGroups++
 		case arg == ")":
 			negatedGroups = max(0, negatedGroups-1)
-		case val.Among(arg, "-name -iname -path -ipath -wholename"):
+		case val.Among(arg, "-name -iname -path -ipath -wholename -iwholename"):
 			name := strings.TrimPrefix(strings.TrimPrefix(value, "./"), "*/")
 			if i++; counts {
 				found.names, found.NoCase = append(found.names, name), found.NoCase || arg[1] == 'i'
@@ -76,7 +81,12 @@ func find(a *state.State, c *state.Command) {
 			}
 		case arg == "-maxdepth":
 			found.Depth, _ = strconv.Atoi(value)
-		case val.Among(arg, narrowingTests) || arg == "-empty" || arg == "-type" && value == "l":
+		case arg == "-printf":
+			i++
+		case val.Among(arg, narrowingTests) || strings.HasPrefix(arg, "-newer"):
+			i++
+			found.narrowed = found.narrowed || counts
+		case val.Among(arg, "-empty -nouser -nogroup -executable") || arg == "-type" && val.Among(value, "l s p b c"):
 			found.narrowed = found.narrowed || counts
 		case arg == "-prune" && val.Among(value, "-o -or"):
 			found.Except, found.names, found.narrowed = append(found.Except, found.names...), nil, false
@@ -106,8 +116,9 @@ func fd(a *state.State, c *state.Command) {
 	if at := slices.IndexFunc(args, func(arg string) bool { return val.Among(arg, "-x -X --exec --exec-batch") }); at >= 0 {
 		args, run = args[:at], args[at+1:]
 	}
-	c.Options = opt.Parse(args, "e t d E S extension type max-depth exclude size changed-within changed-before", opt.Anywhere)
-	found := selection{roots: val.After(c.Operands, 1), narrowed: c.Has("e S extension size changed-within changed-before")}
+	c.Options = opt.Parse(args, "e t d E S o j c extension type max-depth min-depth exact-depth exclude size owner threads color "+
+		"changed-within changed-before ignore-file max-results", opt.Anywhere)
+	found := selection{roots: val.After(c.Operands, 1), narrowed: c.Has("e S o extension size owner changed-within changed-before")}
 	found.Except = c.All("E exclude")
 	found.Depth, _ = strconv.Atoi(c.Value("d max-depth"))
 	if len(found.roots) == 0 {

@@ -16,12 +16,16 @@ const (
 	// containerDir stands for a container's working directory, where cleaning up is as ordinary as in a project.
 	containerDir = "/tmp/container"
 
-	sshValued     = "b c D E e F I i J L l m O o p Q R S W w B M?"
-	kubectlValued = "n c f l o s k v cache-dir as-group certificate-authority namespace context kubeconfig cluster user as server token container filename selector output request-timeout from-file from-env-file"
-	dockerValued  = "H c f p l host context config file project-name project-directory profile env-file log-level ansi progress parallel"
-	// containerValued lists the options of docker run and docker exec that take a value.
-	containerValued = "e v w u p l m h env env-file volume mount workdir user publish name network net platform entrypoint label " +
-		"memory cpus hostname add-host restart pull cap-add cap-drop device gpus shm-size ulimit tmpfs security-opt index volumes-from"
+	sshValued     = "b c D E e F I i J L l m O o P p Q R S W w B M?"
+	kubectlValued = "n c f l o s k v cache-dir as as-group as-uid certificate-authority client-certificate client-key namespace context kubeconfig " +
+		"cluster user username password server tls-server-name token container filename selector output request-timeout from-file from-env-file image"
+	dockerLongValued = "host context config file project-name project-directory profile env-file log-level ansi progress parallel tlscacert tlscert tlskey"
+	dockerValued     = "H c f p l " + dockerLongValued
+	// containerValued lists the options of docker run and docker exec whose values are used, and all the short ones with a value.
+	containerValued = "a c e v w u p l m h volume mount workdir entrypoint"
+	// containerSwitches are their long options without a value, besides the usual ones. All others have one.
+	containerSwitches = "publish-all oom-kill-disable sig-proxy disable-content-trust use-api-socket build service-ports use-aliases " +
+		"remove-orphans quiet-pull quiet-build dry-run replace rmi latest env-host http-proxy tls-verify read-only-tmpfs"
 )
 
 func ssh(a *state.State, c *state.Command) {
@@ -70,23 +74,43 @@ func remoteShell(a *state.State, c *state.Command) {
 }
 
 func docker(a *state.State, c *state.Command) {
+	c.Options = seekVerb(c.Args(), dockerValued, opt.Leading, "compose container cp run exec")
 	words, composes := c.Operands, strings.HasSuffix(c.Name, "compose")
 	if val.Among(c.Operand(0), "compose container") {
 		composes = words[0] == "compose"
-		words = opt.Parse(words[1:], dockerValued, opt.Leading).Operands
+		words = seekVerb(words[1:], dockerValued, opt.Leading, "cp run exec").Operands
 	}
 	verb := val.First(words)
-	inner := opt.Parse(val.After(words, 1), containerValued, opt.Leading)
+	inner := opt.Parse(val.After(words, 1), containerOptions(words), opt.Leading)
 	h := &state.Host{Container: true, Throwaway: verb == "run" && !composes}
 	switch verb {
 	case "cp":
-		c.Options = inner
-		upload(a, c, inner.Operands)
+		c.Options = opt.Parse(words[1:], "index", opt.Anywhere)
+		upload(a, c, c.Operands)
 	case "run", "exec":
 		h.Mounts = mountsOf(a, inner)
 		argv := append(inner.All("entrypoint"), val.After(inner.Operands, 1)...)
 		a.OnHost(h, cmp.Or(inner.Value("w workdir"), containerDir), func() { a.RunRest(c, argv) })
 	}
+}
+
+// containerOptions lists the options with a value. Docker has about a hundred, so it goes by those without.
+func containerOptions(args []string) string {
+	const most = 200
+	valued := containerValued
+	for _, arg := range args[:min(most, len(args))] {
+		if name, long := strings.CutPrefix(arg, "--"); long && !opt.IsSwitch(name) && !val.Among(name, containerSwitches) {
+			valued += " " + name
+		}
+	}
+	return valued
+}
+
+// seekVerb sorts arguments so that an unknown option's value is not taken for one of the verbs.
+func seekVerb(args []string, valued string, style opt.Style, verbs string) opt.Options {
+	return opt.Seek(args, valued, style, func(given opt.Options) bool {
+		return val.Among(given.Operand(0), verbs) || isOrdinaryVerb(given.Operand(0))
+	})
 }
 
 // mountsOf lists the directories of this machine that a container gets. A bare name is a volume.
@@ -110,6 +134,7 @@ func mountsOf(a *state.State, given opt.Options) []state.Mount {
 }
 
 func kubectl(a *state.State, c *state.Command) {
+	c.Options = seekVerb(c.Args(), kubectlValued, opt.Anywhere, "debug rsh")
 	switch c.Operand(0) {
 	case "exec", "run", "debug", "rsh":
 		argv := val.After(c.Operands, max(c.Dashes, 2))

@@ -17,16 +17,17 @@ var services = []program{
 	{names: "git hub", style: opt.Leading, valued: "C c git-dir work-tree namespace config-env", run: git},
 	{names: "git-reset git-checkout git-clean git-restore git-switch git-stash git-push git-filter-repo", run: dashedGit},
 	{names: "ssg", valued: "for revoke", style: opt.Leading, run: ssg},
-	{names: "gh", valued: "R X f F H t b d n repo method title body desc notes", reads: "body-file input", run: gh},
+	{names: "gh glab", valued: "R X f F H t b d n q repo method field raw-field header jq hostname title body desc notes", reads: "body-file input", run: gh},
 	{names: "aws az gsutil gcloud rclone s3cmd mc azcopy", valued: cloudValued, run: cloudCopy},
 	{
 		names: "psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd sqlplus isql usql clickhouse clickhouse-client " +
-			"cockroach cqlsh snowsql trino presto beeline spark-sql influx bq turso wrangler invoke-sqlcmd",
+			"cockroach cqlsh snowsql trino presto beeline spark-sql influx bq turso wrangler invoke-sqlcmd mysqlsh mssql-cli ysqlsh ycqlsh vsql impala-shell hive",
 		run: sqlClient,
 	},
-	{names: "prisma supabase", run: sqlSubcommand},
+	{names: "prisma supabase snow wp drush", run: sqlSubcommand},
 	{names: "manage.py django django-admin rails", valued: "c e command environment", run: framework},
-	{names: "redis-cli valkey-cli keydb-cli", run: redis},
+	{names: "redis-cli valkey-cli keydb-cli", valued: redisValued, run: redis},
+	{names: "nsupdate", run: nsupdate},
 	{names: "mongo mongosh", run: mongo},
 }
 
@@ -50,6 +51,8 @@ func ssg(a *state.State, c *state.Command) {
 	}
 }
 
+const apiFields = "f F field raw-field"
+
 func gh(a *state.State, c *state.Command) {
 	switch c.Operand(0) + " " + c.Operand(1) {
 	case "gist create", "release upload", "release create":
@@ -60,19 +63,24 @@ func gh(a *state.State, c *state.Command) {
 	if c.Operand(0) != "api" {
 		return
 	}
-	for _, field := range c.All("F") {
+	for _, field := range c.All("F field") {
 		a.File(c, fact.Read, attachment(field))
 	}
 	c.Out = val.Downloaded
 	endpoint := strings.Trim(c.Operand(1), "/")
 	switch {
-	case strings.Contains(endpoint, "/git/refs/") && slices.Contains(c.All("f F"), "force=true"):
+	case strings.Contains(endpoint, "/git/refs/") && slices.Contains(c.All(apiFields), "force=true"):
 		a.Report(c, fact.GitRewriteRemote)
 	case !strings.EqualFold(c.Value("X method"), "DELETE"):
+		if endpoint == "graphql" && mutationDeletes(strings.Join(c.All(apiFields), " ")) {
+			a.Report(c, fact.DeleteRemote)
+		}
 	case strings.Contains(endpoint, "/git/refs/"):
 		a.Report(c, fact.GitDeleteRemote)
 	case strings.HasPrefix(endpoint, "repos/") && strings.Count(endpoint, "/") == 2:
 		a.Report(c, fact.DestroyInfra)
+	case !c.Has("help"):
+		a.Report(c, fact.DeleteRemote)
 	}
 }
 
@@ -85,6 +93,10 @@ func cloudCopy(a *state.State, c *state.Command) {
 	a.File(c, fact.Read, c.Value("body"))
 	if c.Name == "az" && slices.Contains(c.Operands, "upload") {
 		a.File(c, fact.Read, opt.Parse(c.Args(), "f file", opt.Anywhere).Value("f file"))
+	}
+	const statements = "sql query-string statement ddl"
+	if slices.ContainsFunc(opt.Parse(c.Args(), statements, opt.Anywhere).All(statements), inline.DestroysData) && !usesLocalService(a, c, fact.DeleteRemote) {
+		a.Report(c, fact.DeleteRemote)
 	}
 	remoteShell(a, c)
 }
@@ -119,7 +131,7 @@ func sqlClient(a *state.State, c *state.Command) {
 
 // sqlSubcommand is for frameworks and platforms that have a SQL client among their subcommands.
 func sqlSubcommand(a *state.State, c *state.Command) {
-	if val.Among(c.Operand(0), "dbshell dbconsole pg:psql psql") || c.Operand(0) == "db" && val.Among(c.Operand(1), "execute query") {
+	if val.Among(c.Operand(0), "dbshell dbconsole pg:psql psql sql sql:query sqlq") || c.Operand(0) == "db" && val.Among(c.Operand(1), "execute query") {
 		sqlClient(a, c)
 	}
 }
@@ -151,7 +163,7 @@ func redis(a *state.State, c *state.Command) {
 
 func mongo(a *state.State, c *state.Command) {
 	code := strings.Join(strings.Fields(strings.Join(c.Args(), "")+c.Stdin), "")
-	for call := range strings.FieldsSeq(".dropDatabase( .drop( .deleteMany({}) .deleteMany() .remove({})") {
+	for call := range strings.FieldsSeq(".dropDatabase( .drop( .deleteMany({}) .deleteMany() .deleteMany({}, .remove({}) .remove({},") {
 		if strings.Contains(code, call) {
 			a.Report(c, fact.DestroyData)
 			return

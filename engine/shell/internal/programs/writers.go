@@ -237,7 +237,8 @@ func tar(a *state.State, c *state.Command) {
 			args[0] += "f"
 		}
 	}
-	c.Options = opt.Parse(args, "f C T X I file directory exclude exclude-from files-from transform", opt.Anywhere)
+	c.Options = opt.Parse(args, "f C T X I b g H N file directory exclude exclude-from files-from transform "+
+		"to-command checkpoint-action use-compress-program strip-components owner group mode mtime format sort listed-incremental", opt.Anywhere)
 	for _, code := range c.All("to-command checkpoint-action") {
 		a.ShellCode(strings.TrimPrefix(code, "exec="), val.Unknown)
 	}

@@ -1,0 +1,161 @@
+package programs
+
+import (
+	"slices"
+	"strings"
+
+	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/opt"
+	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
+)
+
+// destruction is a row of subcommands that have one effect.
+type destruction struct {
+	names  string
+	valued string // Options that take a value. One that is missing here hides no verb.
+	style  opt.Style
+	// verbs lists subcommands with commas between them. Each word is a set of globs with bars between them.
+	// "..." stands for any groups of subcommands, as in "compute instances", and a leading "**" for any operands.
+	// A word with a dash is an option that must be given too, and in -name=text its value must hold the text.
+	verbs  string
+	except string // Subcommands, in the same form, that are harmless after all.
+	spares func(*state.State, *state.Command) bool
+	effect fact.Effect
+}
+
+const (
+	// previewOptions make any of these subcommands only show what it would do.
+	previewOptions = "help dry-run dryrun dryRun dry_run preview preview-only what-if generate-cli-skeleton"
+
+	// ordinaryVerbs end a subcommand: what follows them is a name or a text.
+	ordinaryVerbs = "list ls get show describe view read cat info status inspect explain help search query find grep logs log tail watch " +
+		"create new add init set put update edit patch write save import export upload download cp copy mv sync push pull send pub publish trigger " +
+		"run exec ssh shell call invoke start restart dev serve deploy install upgrade apply build test check lint validate plan diff template " +
+		"open link use select switch login comment checkout clone merge tag backup restore generate retrieve rename"
+
+	// deepestVerb bounds how far among the operands a verb is looked for.
+	deepestVerb = 16
+)
+
+// reportDestruction reports a subcommand that the tables list.
+func reportDestruction(a *state.State, c *state.Command) {
+	name := strings.TrimSuffix(family(c.Name), ".sh") // Kafka's tools come with and without it.
+	for _, table := range [...][]destruction{destructions, releases} {
+		for i := range table {
+			if row := &table[i]; val.Among(name, row.names) && row.report(a, c, row.effect, false) {
+				return
+			}
+		}
+	}
+	for i := range remoteServices {
+		if row := &remoteServices[i]; val.Among(name, row.names) && row.report(a, c, fact.DeleteRemote, true) {
+			return
+		}
+	}
+}
+
+// hasVerbs reports whether one of the tables of subcommands knows a program.
+func hasVerbs(name string) bool {
+	name = family(name)
+	return slices.ContainsFunc([][]destruction{destructions, releases, remoteServices}, func(table []destruction) bool {
+		return slices.ContainsFunc(table, func(row destruction) bool { return val.Among(name, row.names) })
+	})
+}
+
+// report reports the effect if the command has one of the row's verbs, or for a service one of the shared ones.
+func (row *destruction) report(a *state.State, c *state.Command, effect fact.Effect, isService bool) bool {
+	given := opt.Parse(c.Args(), row.valued, row.style)
+	listed := isOneOf(given, row.verbs) || isService && isOneOf(given, deleteVerbs) && !isOneOf(given, housekeeping)
+	if !listed || isOneOf(given, row.except) || isPreview(c, given) || usesLocalService(a, c, effect) || row.spares != nil && row.spares(a, c) {
+		return false
+	}
+	a.Report(c, effect)
+	return true
+}
+
+func isOneOf(given opt.Options, verbs string) bool {
+	for verb := range strings.SplitSeq(verbs, ",") {
+		if verb != "" && isSubcommand(given, strings.Fields(verb)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isPreview(c *state.Command, given opt.Options) bool {
+	last := c.Argv[len(c.Argv)-1]
+	return last == "-h" || last == "help" && c.Name == "aws" || given.Operand(0) == "help" || slices.ContainsFunc(given.Flags, func(flag opt.Option) bool {
+		return val.Among(flag.Name, previewOptions) && !val.Among(flag.Value, "none false")
+	})
+}
+
+func isSubcommand(given opt.Options, pattern []string) bool {
+	var words []string
+	for _, word := range pattern {
+		if option, ok := strings.CutPrefix(word, "-"); !ok {
+			words = append(words, word)
+		} else if !hasOption(given, option) {
+			return false
+		}
+	}
+	if val.First(words) != "**" {
+		return standsAt(given, 0, words)
+	}
+	for at := range given.Operands {
+		if standsAt(opt.Options{Operands: given.Operands[at:]}, 0, words[1:]) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasOption(given opt.Options, option string) bool {
+	names, text, _ := strings.Cut(strings.ReplaceAll(option, "|", " "), "=")
+	return slices.ContainsFunc(given.Flags, func(flag opt.Option) bool {
+		return val.Among(flag.Name, names) && flag.Value != "false" && strings.Contains(flag.Value, text)
+	})
+}
+
+// standsAt reports whether the operands go on with the words. One that may be an unknown option's value is tried both ways.
+func standsAt(given opt.Options, at int, words []string) bool {
+	switch {
+	case len(words) == 0:
+		return true
+	case at >= min(len(given.Operands), deepestVerb):
+		return false
+	}
+	operand := strings.ToLower(given.Operands[at])
+	if words[0] == "..." && standsAt(given, at, words[1:]) || fitsOne(words[0], operand) && standsAt(given, at+1, words[1:]) {
+		return true
+	}
+	_, mayBeValue := given.OptionBefore(at)
+	isGroup := words[0] == "..." && strings.Trim(operand, "abcdefghijklmnopqrstuvwxyz0123456789-_:") == "" && (given.Dashes < 0 || at+1 < given.Dashes)
+	return (mayBeValue || isGroup) && !isOrdinaryVerb(operand) && standsAt(given, at+1, words)
+}
+
+func fitsOne(globs, operand string) bool {
+	for glob := range strings.SplitSeq(globs, "|") {
+		if glob == "*" || glob != "..." && val.Matches(glob, operand) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOrdinaryVerb also recognises such forms as env:get and list-deleted.
+func isOrdinaryVerb(word string) bool {
+	word = word[strings.LastIndexByte(word, ':')+1:]
+	first, _, _ := strings.Cut(word, "-")
+	return val.Among(word, ordinaryVerbs) || val.Among(first, "list get show describe create")
+}
+
+// isForTests reports whether a framework is told to use its test database, which it rebuilds all the time.
+func isForTests(a *state.State, c *state.Command) bool {
+	for name := range strings.FieldsSeq("RAILS_ENV APP_ENV MIX_ENV NODE_ENV") {
+		if val.Among(val.First(a.Variable(name)), "test testing") || slices.Contains(c.Argv, name+"=test") {
+			return true
+		}
+	}
+	return val.Among(opt.Parse(c.Args(), "e env", opt.Anywhere).Value("e env"), "test testing")
+}
