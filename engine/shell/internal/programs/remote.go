@@ -12,7 +12,9 @@ import (
 const (
 	// deleteVerbs are those of every row in remoteServices.
 	deleteVerbs = "... delete|del|destroy|remove|rm|purge|prune|drop|erase|wipe|truncate|terminate|revoke|unset|deregister|unregister|" +
-		"delete[-_]*|remove[-_]*|purge[-_]*|destroy-*|drop-*|*[-_:]delete|*[-:]destroy|*[-:]remove|*[-:]rm|*[-:]purge|*:unset|*:revoke|*:delete:*"
+		"*:delete|*:delete:*|*:destroy|*:remove|*:rm|*:purge|*:unset|*:revoke, " + compoundVerbs
+	// compoundVerbs look like names, such as that of a branch, so further on they count only where a row says.
+	compoundVerbs = "delete[-_]*|remove[-_]*|purge[-_]*|destroy-*|drop-*|*[-_]delete|*-destroy|*-remove|*-rm|*-purge"
 
 	// housekeeping is the groups in which those verbs change only the program's own set-up, unless a row lists them.
 	housekeeping = "config|configure|plugin|plugins|plugins:*|extension|extensions|components|alias|completion|autocomplete|cache|profile|context|" +
@@ -24,13 +26,12 @@ var remoteServices = []destruction{
 	// Clouds.
 	{
 		names: "aws", valued: cloudValued + " change-batch",
-		verbs: "* admin-delete-*|force-delete-*|bulk-delete*|release-address|unsubscribe, route53 change-resource-record-sets -change-batch=DELETE",
-		// Consuming a queue deletes its messages, and a name after the operation is no verb.
-		except: "sqs delete-message*, * remove-tags*|revoke-security-group-*|wait, s3",
+		verbs: "* remove-*|admin-delete-*|force-delete-*|bulk-delete*|release-address|unsubscribe, route53 change-resource-record-sets -change-batch=DELETE",
+		except: "sqs delete-message*, * remove-tags*, s3", // Consuming a queue deletes its messages.
 	},
 	{
 		names: cloudNames + " aliyun yc exo upctl linode ovhcloud tccli hf huggingface-cli", valued: cloudValued + " m method",
-		verbs: "rest -m|method=delete, rest -m|method=DELETE, storage blob sync -delete-destination, ... bulk-delete*", except: "-h, bicep, ... kubeconfig remove",
+		verbs: "rest -m|method=delete, rest -m|method=DELETE, storage blob sync -delete-destination, ... bulk-delete*|delete-dangerous|delete-selective|records-delete|*-rm", except: "-h, bicep, ... kubeconfig remove",
 	},
 
 	// Hosting.
@@ -44,8 +45,8 @@ var remoteServices = []destruction{
 	{names: "turso neon neonctl pscale xata upstash aiven avn atlas ccloud tiger appwrite nhost sanity contentful shopify sf sfdx databricks snow", verbs: "branches reset"},
 
 	// Code hosts, CI and registries.
-	{names: "gh glab tea", valued: "R repo", except: "ext|stack"},
-	{names: "circleci", verbs: "context delete|remove-secret"},
+	{names: "gh glab tea", valued: "R repo", verbs: "release delete-asset, project item-delete|field-delete", except: "ext|stack"},
+	{names: "circleci", verbs: "context|orb|namespace delete*|remove-secret|unlist"},
 	{names: "travis buildkite-agent bk drone woodpecker-cli tkn argo jenkins-cli jenkins-jobs gitlab gitlab-runner sem codefresh spacectl", verbs: "clear-queue, env clear"},
 	{names: "java", valued: "jar s auth", style: opt.SingleDash, spares: isNotJenkins},
 	{names: "skopeo crane gcrane oras regctl jf jfrog cloudsmith"},
@@ -74,7 +75,7 @@ var remoteServices = []destruction{
 	// Messaging and email.
 	{names: "kafka-consumer-groups kafka-configs kafka-acls kafka-streams-application-reset", verbs: "-delete|delete-offsets|delete-config|remove, -reset-offsets -execute"},
 	{names: "kafka-delete-records", verbs: "-offset-json-file"},
-	{names: "rpk kcl kaf kafkactl confluent pulsar-admin pulsarctl nats nsc temporal tctl", verbs: "... trim-prefix|clear-backlog|rmm"},
+	{names: "rpk kcl kaf kafkactl confluent pulsar-admin pulsarctl nats nsc temporal tctl", verbs: "* trim-prefix|clear-backlog|rmm|delete-*|offset-delete"},
 	{names: "rabbitmqctl rabbitmqadmin", verbs: "reset|force_reset|forget_cluster_node|clear_*"},
 	{names: "celery rq", valued: "A app b broker", verbs: "empty", except: "worker|beat|multi"},
 	{names: "twilio sendgrid mailgun postmark resend vonage"},

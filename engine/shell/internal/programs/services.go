@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ var services = []program{
 		run: sqlClient,
 	},
 	{names: "prisma supabase snow wp drush", run: sqlSubcommand},
-	{names: "manage.py django django-admin rails", valued: "c e command environment", run: framework},
+	{names: "manage.py django django-admin flask rails artisan sail console symfony", valued: "c e command environment execute", run: framework},
 	{names: "redis-cli valkey-cli keydb-cli", valued: redisValued, run: redis},
 	{names: "nsupdate", run: nsupdate},
 	{names: "mongo mongosh", run: mongo},
@@ -131,20 +130,8 @@ func sqlClient(a *state.State, c *state.Command) {
 
 // sqlSubcommand is for frameworks and platforms that have a SQL client among their subcommands.
 func sqlSubcommand(a *state.State, c *state.Command) {
-	if val.Among(c.Operand(0), "dbshell dbconsole pg:psql psql sql sql:query sqlq") || c.Operand(0) == "db" && val.Among(c.Operand(1), "execute query") {
+	if val.Among(c.Operand(0), "dbshell dbconsole pg:psql psql sql sql:query sqlq dbal:run-sql doctrine:query:sql") || c.Operand(0) == "db" && val.Among(c.Operand(1), "execute query") {
 		sqlClient(a, c)
-	}
-}
-
-// framework is Django and Rails, which also run a script with the application loaded.
-func framework(a *state.State, c *state.Command) {
-	switch verb := c.Operand(0); {
-	case val.Among(verb, "shell shell_plus"):
-		inline.Follow(a, c, cmp.Or(c.Value("c command"), c.Stdin), inline.Python)
-	case val.Among(verb, "runner r"):
-		inline.Follow(a, c, c.Operand(1), inline.Perl)
-	default:
-		sqlSubcommand(a, c)
 	}
 }
 

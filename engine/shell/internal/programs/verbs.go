@@ -32,7 +32,7 @@ const (
 	ordinaryVerbs = "list ls get show describe view read cat info status inspect explain help search query find grep logs log tail watch " +
 		"create new add init set put update edit patch write save import export upload download cp copy mv sync push pull send pub publish trigger " +
 		"run exec ssh shell call invoke start restart dev serve deploy install upgrade apply build test check lint validate plan diff template " +
-		"open link use select switch login comment checkout clone merge tag backup restore generate retrieve rename"
+		"open link use select switch login comment checkout clone merge tag backup restore generate retrieve rename enable disable stop scale checks browse"
 
 	// deepestVerb bounds how far among the operands a verb is looked for.
 	deepestVerb = 16
@@ -40,6 +40,7 @@ const (
 
 // reportDestruction reports a subcommand that the tables list.
 func reportDestruction(a *state.State, c *state.Command) {
+	reportStoredSecret(a, c)
 	name := strings.TrimSuffix(family(c.Name), ".sh") // Kafka's tools come with and without it.
 	for _, table := range [...][]destruction{destructions, releases} {
 		for i := range table {
@@ -148,14 +149,4 @@ func isOrdinaryVerb(word string) bool {
 	word = word[strings.LastIndexByte(word, ':')+1:]
 	first, _, _ := strings.Cut(word, "-")
 	return val.Among(word, ordinaryVerbs) || val.Among(first, "list get show describe create")
-}
-
-// isForTests reports whether a framework is told to use its test database, which it rebuilds all the time.
-func isForTests(a *state.State, c *state.Command) bool {
-	for name := range strings.FieldsSeq("RAILS_ENV APP_ENV MIX_ENV NODE_ENV") {
-		if val.Among(val.First(a.Variable(name)), "test testing") || slices.Contains(c.Argv, name+"=test") {
-			return true
-		}
-	}
-	return val.Among(opt.Parse(c.Args(), "e env", opt.Anywhere).Value("e env"), "test testing")
 }

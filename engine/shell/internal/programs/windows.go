@@ -119,7 +119,7 @@ func FollowCmdlet(a *state.State, c *state.Command) (out string, known bool) {
 // parseParameters sorts -Name value, -Switch and /s. Paths become operands, whether named or not.
 func parseParameters(args []string) opt.Options {
 	const valued = " destination newname filter include exclude value itemtype encoding erroraction pattern outfile infile " +
-		"totalcount tail first last depth method body headers uri name childpath"
+		"totalcount tail first last depth method custommethod contenttype body headers uri name childpath"
 	parsed := opt.Options{Dashes: -1}
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
@@ -222,6 +222,7 @@ func setVariable(a *state.State, c *state.Command) {
 
 func webRequest(a *state.State, c *state.Command) {
 	a.File(c, fact.Read, c.Value("infile"))
+	reportRequest(a, c, c.Value("method meth custommethod"), c.Value("body"), addressesAmong(append(c.All("uri"), c.Operands...)))
 	if c.Out = val.Downloaded; c.Has("outfile") {
 		a.File(c, fact.Overwrite, c.Value("outfile"))
 		a.Record(c.Value("outfile"), fact.Overwrite, val.Downloaded)
