@@ -74,6 +74,7 @@ var destructions = []destruction{
 		names: "rails rake sequelize sequelize-cli mix artisan sail console symfony ace adonis mikro-orm hanami cake yii spark lucky", valued: "e env", effect: fact.DestroyData,
 		verbs: resets + ", artisan|art|console|do " + resets + ", db drop|reset, ecto.rollback -all", except: "-append|pretend|dump-sql", spares: isForTests,
 	},
+	{names: "node", verbs: "ace|ace.js " + resets, spares: isForTests, effect: fact.DestroyData},
 	{names: "wp drush", verbs: "db reset|drop|clean, site empty, sql-drop|sql:drop|site:install|site-install|si", effect: fact.DestroyData},
 	{names: "goose", style: opt.SingleDash, verbs: "** reset, ** down-to 0", effect: fact.DestroyData},
 	{names: "flask", valued: "A app", verbs: "db downgrade base", effect: fact.DestroyData},

@@ -12,6 +12,14 @@ import (
 	"ssg/engine/shell/internal/val"
 )
 
+func php(a *state.State, c *state.Command) {
+	if val.Among(state.ProgramName(c.Operand(0)), "artisan console yii spark cake") && !c.Has("r l") {
+		a.RunRest(c, c.Operands)
+		return
+	}
+	interpret(a, c, c.All("r"), inline.Perl)
+}
+
 // framework is the command of a web framework, which also runs code or SQL with the application loaded.
 func framework(a *state.State, c *state.Command) {
 	for val.Among(c.Name, "sail symfony") && val.Among(c.Operand(0), "artisan art console") {

@@ -26,7 +26,7 @@ func python(a *state.State, c *state.Command) {
 		a.Read(c, opt.Parse(rest, "indent", opt.Anywhere).Operands...)
 	case module == "http.server":
 		a.File(c, fact.Read, opt.Parse(rest, "d directory", opt.Anywhere).Value("d directory"))
-	case val.Among(module, "awscli django alembic"):
+	case val.Among(module, "awscli django alembic flask twine poetry"):
 		a.RunArgs(append([]string{strings.TrimSuffix(module, "cli")}, rest...), c.Stdin)
 	case module != "":
 		for _, file := range [...]string{"%.py", "%/__main__.py", "src/%.py", "src/%/__main__.py"} {

@@ -102,13 +102,13 @@ func apply(a *state.State, c *state.Command, row *program) {
 	if row.wraps {
 		style = opt.Leading
 	}
-	c.Options = opt.Parse(c.Args(), valued, style)
+	c.Options = opt.Seek(c.Args(), valued, style, row.startsAt)
 	if val.First(c.Args()) == "--help" || c.Has(row.dry) { // Further on, it may be an inner command's, or on BSD a file.
 		return
 	}
 	wraps := row.wraps && row.verbs == ""
 	if row.verbs != "" && val.Among(c.Operand(0), row.verbs) {
-		rest := opt.Parse(c.Operands[1:], valued, opt.Leading)
+		rest := opt.Seek(c.Operands[1:], valued, opt.Leading, row.startsAt)
 		c.Flags, c.Operands, wraps = append(c.Flags, rest.Flags...), rest.Operands, true
 	}
 	if dir := c.Value(row.chdir); dir != "" {
@@ -134,6 +134,12 @@ func apply(a *state.State, c *state.Command, row *program) {
 	if row.run != nil {
 		row.run(a, c)
 	}
+}
+
+// startsAt reports whether the operands of a wrapper start where they should: at a verb, or at a program that has a row.
+func (row *program) startsAt(given opt.Options) bool {
+	name := state.ProgramName(given.Operand(row.skip))
+	return !row.wraps || Known(name) || hasVerbs(name) || row.verbs != "" && (val.Among(given.Operand(0), row.verbs) || isOrdinaryVerb(given.Operand(0)))
 }
 
 // touch applies a row's effect to the operands.

@@ -86,7 +86,7 @@ var runners = []program{
 	{names: "node nodejs bun tsx ts-node ts-node-esm vite-node esno jiti deno zx", style: opt.Leading, valued: "e p r eval print require import loader input-type env-file run cwd F filter project tsconfig", run: node},
 	{names: "perl", style: opt.Leading, valued: "e E I M? m? i? F? x? C?", run: perlOrRuby},
 	{names: "ruby", style: opt.Leading, valued: "e I r C i? F? W?", run: perlOrRuby},
-	{names: "php", style: opt.Leading, valued: "r d c", run: func(a *state.State, c *state.Command) { interpret(a, c, c.All("r"), inline.Perl) }},
+	{names: "php", style: opt.Leading, valued: "r d c", run: php},
 	{names: "lua luajit rscript julia", style: opt.Leading, valued: "e", run: func(a *state.State, c *state.Command) { interpret(a, c, c.All("e"), inline.Python) }},
 }
 
