@@ -15,7 +15,7 @@ const (
 	bodyOptions = "d F data data-binary data-raw data-ascii data-urlencode json form post-data body-data raw"
 
 	// deletingPaths are the last parts of addresses that delete on a POST.
-	deletingPaths = "delete|destroy|purge|purge_all|dodelete|dowipeoutworkspace|_delete_by_query|deletebyquery|delete[-_]*|*[.:_-]delete|*batchdelete|*:destroy|clean_tombstones"
+	deletingPaths = "delete|destroy|purge|purge_all|dodelete|dowipeoutworkspace|_delete_by_query|deletebyquery|delete-*|delete_*|*[.:_]delete|*-delete|*batchdelete|*:destroy|clean_tombstones"
 
 	// endpointOptions name the server that a service's client talks to.
 	endpointOptions = "endpoint-url endpoint endpoints host hostname H s url server address addr api-base api-url base-uri kong-addr " +
@@ -68,7 +68,7 @@ func reportRequest(a *state.State, c *state.Command, method, body string, addres
 	sends := val.Among(method, "POST PUT") && a.Spend(len(body))
 	deletes := method == "DELETE" || sends && bodyDeletes(body)
 	for _, address := range addresses {
-		if (deletes || sends && pathDeletes(address)) && (!isLocalAddress(address) || !isThisMachine(a)) {
+		if (deletes || method == "POST" && pathDeletes(address)) && (!isLocalAddress(address) || !isThisMachine(a)) {
 			a.Report(c, fact.DeleteRemote)
 			return
 		}

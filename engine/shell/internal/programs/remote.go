@@ -10,11 +10,12 @@ import (
 )
 
 const (
-	// deleteVerbs are those of every row in remoteServices.
-	deleteVerbs = "... delete|del|destroy|remove|rm|purge|prune|drop|erase|wipe|truncate|terminate|revoke|unset|deregister|unregister|" +
-		"*:delete|*:delete:*|*:destroy|*:remove|*:rm|*:purge|*:unset|*:revoke, " + compoundVerbs
-	// compoundVerbs look like names, such as that of a branch, so further on they count only where a row says.
-	compoundVerbs = "delete[-_]*|remove[-_]*|purge[-_]*|destroy-*|drop-*|*[-_]delete|*-destroy|*-remove|*-rm|*-purge"
+	// deleteVerbs are those of every row in remoteServices. Those with a dash or a colon count only in the first place,
+	// since further on they may be the name of a branch or a path.
+	deleteVerbs = "... delete|del|destroy|remove|rm|purge|prune|drop|erase|wipe|truncate|terminate|revoke|unset|deregister|unregister, " +
+		"delete-*|delete_*|remove-*|remove_*|purge-*|purge_*|destroy-*|drop-*|*-delete|*_delete|*-destroy|*-remove|*-rm|*-purge, " +
+		"*:delete|*:delete:*|*:destroy|*:remove|*:rm|*:purge|*:unset|*:revoke, " +
+		"run|backup|restore|template|tag|build|plan|check|test|link|deploy delete"
 
 	// housekeeping is the groups in which those verbs change only the program's own set-up, unless a row lists them.
 	housekeeping = "config|configure|plugin|plugins|plugins:*|extension|extensions|components|alias|completion|autocomplete|cache|profile|context|" +
@@ -31,7 +32,7 @@ var remoteServices = []destruction{
 	},
 	{
 		names: cloudNames + " aliyun yc exo upctl linode ovhcloud tccli hf huggingface-cli", valued: cloudValued + " m method",
-		verbs: "rest -m|method=delete, rest -m|method=DELETE, storage blob sync -delete-destination, ... bulk-delete*|delete-dangerous|delete-selective|records-delete|*-rm", except: "-h, bicep, ... kubeconfig remove",
+		verbs: "rest -m|method=delete, rest -m|method=DELETE, storage blob sync -delete-destination, ... bulk-delete*|delete-dangerous|delete-selective|delete-tag|delete-manifest|records-delete|*-rm", except: "-h, bicep, ... kubeconfig remove",
 	},
 
 	// Hosting.
@@ -52,7 +53,7 @@ var remoteServices = []destruction{
 	{names: "skopeo crane gcrane oras regctl jf jfrog cloudsmith"},
 
 	// Clusters and their tools.
-	{names: "argocd flux velero eksctl kops rosa rancher kn kapp clusterctl talosctl kubeadm istioctl linkerd cilium tanzu juju ceph rbd rados", verbs: "reset|uninstall|kill-controller"},
+	{names: "argocd flux velero eksctl kops rosa rancher kn kapp skaffold devspace okteto clusterctl talosctl kubeadm istioctl linkerd cilium tanzu juju ceph rbd rados", verbs: "reset|uninstall|kill-controller"},
 	{names: "nomad consul boundary waypoint", style: opt.SingleDash, verbs: "config delete, system gc, snapshot restore"},
 	{names: "etcdctl", valued: "endpoints", verbs: "compact|compaction"},
 	{names: "pulumi esc", valued: "s C stack cwd", except: "package"},
@@ -61,7 +62,7 @@ var remoteServices = []destruction{
 	{names: "restic rustic", valued: "r p o repo password-file", verbs: "forget, rewrite -forget", except: "-n"},
 	{names: "borg borgmatic", valued: "r repo", verbs: "compact|recreate|rdelete", except: "-n"},
 	{names: "kopia", verbs: "snapshot expire -delete"},
-	{names: "duplicity duplicacy rdiff-backup tarsnap pgbackrest barman wal-g tmutil timeshift snapper", verbs: "expire|deletelocalsnapshots, cleanup -force, -remove-older-than|nuke|delete|delete-all"},
+	{names: "duplicacy rdiff-backup tarsnap pgbackrest barman wal-g tmutil timeshift snapper", verbs: "expire|deletelocalsnapshots, -remove-older-than|nuke|delete|delete-all"},
 	{names: "tarsnap", verbs: "-d"},
 
 	// Object storage.
@@ -95,7 +96,7 @@ var remoteServices = []destruction{
 	{names: "op bw bws lpass doppler infisical akeyless chamber berglas conjur pass gopass", except: "account"},
 }
 
-// releases are the subcommands that change infrastructure unasked, publish, or withdraw what is published.
+// releases are the subcommands that change infrastructure unasked, publish, or delete remotely without the shared verbs.
 var releases = []destruction{
 	{
 		names: "terraform tofu terragrunt cdktf terramate", valued: terraformValued, style: opt.SingleDash, effect: fact.ApplyInfra,
@@ -117,8 +118,11 @@ var releases = []destruction{
 	{names: "dotnet dart flutter pod mix rebar3 ansible-galaxy swift", verbs: "nuget|trunk push, pub|hex|collection|package-registry publish, hex.publish", except: "-n", effect: fact.Publish},
 	{names: "mvn mvnw", valued: "f s P pl D", style: opt.SingleDash, verbs: "** deploy|deploy:deploy*|release:perform", except: "-DdryRun", effect: fact.Publish},
 	{names: "gradle gradlew sbt", valued: "x p exclude-task", verbs: "** publish|*:publish|publishplugins|publishsigned|publishto[sm]*central|publishtosonatype", except: "-m", effect: fact.Publish},
+	{names: "rake", verbs: "release", except: "-n", effect: fact.Publish},
+	{names: "semantic-release release-it", verbs: "-no-ci|ci", except: "-d", effect: fact.Publish},
 	{names: "goreleaser", verbs: "release", except: "-snapshot|skip-publish, -skip=publish", valued: "skip", effect: fact.Publish},
 
+	{names: "duplicity", verbs: "remove-*|cleanup -force", effect: fact.DeleteRemote},
 	{names: "npm pnpm yarn", verbs: "deprecate, owner|dist-tag|team|org rm|remove, team destroy, token|access revoke", effect: fact.DeleteRemote},
 	{names: "cargo gem nuget dotnet pod mix", verbs: "yank|delete|hex.retire, nuget|trunk delete, owner -r|remove", except: "-undo", effect: fact.DeleteRemote},
 }

@@ -150,7 +150,7 @@ func redis(a *state.State, c *state.Command) {
 
 func mongo(a *state.State, c *state.Command) {
 	code := strings.Join(strings.Fields(strings.Join(c.Args(), "")+c.Stdin), "")
-	for call := range strings.FieldsSeq(".dropDatabase( .drop( .deleteMany({}) .deleteMany() .deleteMany({}, .remove({}) .remove({},") {
+	for call := range strings.FieldsSeq(".dropDatabase( .drop( .deleteMany({}) .deleteMany() .deleteMany({}, .remove({}) .remove({}, .updateMany({},") {
 		if strings.Contains(code, call) {
 			a.Report(c, fact.DestroyData)
 			return

@@ -32,7 +32,8 @@ const (
 	ordinaryVerbs = "list ls get show describe view read cat info status inspect explain help search query find grep logs log tail watch " +
 		"create new add init set put update edit patch write save import export upload download cp copy mv sync push pull send pub publish trigger " +
 		"run exec ssh shell call invoke start restart dev serve deploy install upgrade apply build test check lint validate plan diff template " +
-		"open link use select switch login comment checkout clone merge tag backup restore generate retrieve rename enable disable stop scale checks browse"
+		"open link use select switch login comment checkout clone merge tag backup restore generate retrieve rename enable disable stop scale checks browse " +
+		"pause resume close cancel execute reconcile scan count size lsd consume produce sub subscribe listen wait"
 
 	// deepestVerb bounds how far among the operands a verb is looked for.
 	deepestVerb = 16
@@ -127,12 +128,21 @@ func standsAt(given opt.Options, at int, words []string) bool {
 		return false
 	}
 	operand := strings.ToLower(given.Operands[at])
-	if words[0] == "..." && standsAt(given, at, words[1:]) || fitsOne(words[0], operand) && standsAt(given, at+1, words[1:]) {
+	if words[0] == "..." && !isName(given, at) && standsAt(given, at, words[1:]) || fitsOne(words[0], operand) && standsAt(given, at+1, words[1:]) {
 		return true
 	}
 	_, mayBeValue := given.OptionBefore(at)
 	isGroup := words[0] == "..." && strings.Trim(operand, "abcdefghijklmnopqrstuvwxyz0123456789-_:") == "" && (given.Dashes < 0 || at+1 < given.Dashes)
 	return (mayBeValue || isGroup) && !isOrdinaryVerb(operand) && standsAt(given, at+1, words)
+}
+
+// isName reports whether a last operand after two others is what they work on: as a verb it would have nothing to work on.
+func isName(given opt.Options, at int) bool {
+	if at < 2 || at < len(given.Operands)-1 {
+		return false
+	}
+	option, mayBeValue := given.OptionBefore(at)
+	return len(given.Flags) == 0 || mayBeValue && option.Long
 }
 
 func fitsOne(globs, operand string) bool {
