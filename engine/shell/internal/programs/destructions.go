@@ -9,8 +9,8 @@ const (
 	cloudValued = "o u profile region output endpoint-url query project zone format filter exclude include config acl body " +
 		"content-type cache-control storage-class cli-read-timeout cli-connect-timeout ca-bundle color account configuration verbosity subscription name resource-group g n command"
 	cloudNames = "gcloud az doctl hcloud linode-cli oci openstack scw vultr-cli ibmcloud civo"
-	// cloudGroups are named like verbs, and have verbs of their own.
-	cloudGroups     = "run|deploy|search|logs|plan|set|test|query|view|export|import|link|template|build|sync|tag|copy|update|status|check|start"
+	// takesName are verbs after which a word is a name. Clouds have groups that are named like most other verbs.
+	takesName       = "describe|show|get|create|new|deploy|call|invoke|execute|ssh|pause|resume"
 	cloudVerbs      = "delete|delete-batch|destroy|terminate|purge|rm"
 	terraformValued = "chdir var var-file target state out working-dir terragrunt-working-dir config terragrunt-config"
 	// resets are the tasks of frameworks that empty a database.
@@ -38,16 +38,14 @@ var destructions = []destruction{
 	{names: "azd", verbs: "down", effect: fact.DestroyInfra},
 	{
 		names: cloudNames, valued: cloudValued, effect: fact.DestroyInfra,
-		verbs: "... " + cloudVerbs + ", ... " + cloudGroups + " delete, run|deploy|search ... delete, alpha|beta run|deploy ... delete, " +
-			"storage rsync -delete-unmatched-destination-objects",
-		except: "config, -h",
+		verbs: "** " + cloudVerbs + ", storage rsync -delete-unmatched-destination-objects", except: "config, -h, ** * " + takesName + " " + cloudVerbs,
 	},
 	{names: "gsutil s3cmd mc azcopy bq", valued: "o x", verbs: "rm|rb|del|remove, rsync -d, sync -delete-removed, mirror -remove", except: "-n", effect: fact.DestroyInfra},
 	{names: "rclone", valued: "f config", verbs: "purge|delete|deletefile|sync", except: "-n", effect: fact.DestroyInfra},
 	{
 		names: "heroku fly flyctl vercel netlify railway wrangler firebase supabase turso neonctl pscale", valued: "a app", effect: fact.DestroyInfra,
-		verbs:  "destroy|delete|remove|rm|down|*:destroy|*:delete|pg:reset|database:remove, ... destroy|delete, db reset, project rm",
-		except: "kv*|r2 -local",
+		verbs:  "destroy|delete|remove|rm|down|*:destroy|*:delete|pg:reset|database:remove, * destroy|delete, * * delete, db reset, project rm",
+		except: "kv*|r2 -local, * " + takesName + " delete",
 	},
 	{names: "gh glab", valued: "R repo", verbs: "repo|release delete", effect: fact.DestroyInfra},
 	{names: "gh", valued: "R repo", verbs: "repo sync -force", effect: fact.GitRewriteRemote},

@@ -27,7 +27,7 @@ var remoteServices = []destruction{
 	// Clouds.
 	{
 		names: "aws", valued: cloudValued + " change-batch",
-		verbs: "* remove-*|admin-delete-*|force-delete-*|bulk-delete*|release-address|unsubscribe, route53 change-resource-record-sets -change-batch=DELETE",
+		verbs:  "* remove-*|admin-delete-*|force-delete-*|bulk-delete*|release-address|unsubscribe, route53 change-resource-record-sets -change-batch=DELETE",
 		except: "sqs delete-message*, * remove-tags*, s3", // Consuming a queue deletes its messages.
 	},
 	{
