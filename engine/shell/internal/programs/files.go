@@ -92,7 +92,8 @@ var filePrograms = []program{
 		reads: "K config", writes: "c D cookie-jar dump-header", run: request,
 	},
 	{
-		names: "wget aria2c fetch", valued: "O P U T t e w header output-document directory-prefix post-data body-data method user password user-agent timeout tries",
+		names: "wget aria2c fetch", valued: "O P U T t e w header output-document directory-prefix post-data body-data method user password user-agent timeout tries " +
+			"http-user http-password certificate private-key ca-certificate load-cookies limit-rate",
 		reads: "i input-file post-file body-file", writes: "o output-file", run: request,
 	},
 	{names: "http https xh xhs curlie", valued: "o a A p s X H output auth auth-type print style session verify cert cert-key proxy timeout raw unix-socket", run: request},
