@@ -27,7 +27,7 @@ var services = []program{
 	{names: "manage.py django django-admin flask rails artisan sail console symfony", valued: "c e command environment execute", run: framework},
 	{names: "redis-cli valkey-cli keydb-cli", valued: redisValued, run: redis},
 	{names: "nsupdate", run: nsupdate},
-	{names: "mongo mongosh", run: mongo},
+	{names: "mongo mongosh", valued: "eval", run: mongo},
 }
 
 // ssg reports the commands that change what is installed, or that could approve the agent's own calls.
@@ -98,62 +98,4 @@ func cloudCopy(a *state.State, c *state.Command) {
 		a.Report(c, fact.DeleteRemote)
 	}
 	remoteShell(a, c)
-}
-
-// sqlClient looks for statements in every argument, since clients differ in the option that takes them.
-func sqlClient(a *state.State, c *state.Command) {
-	for _, keyword := range [...]string{`\!`, ".shell ", ".system "} {
-		runEmbedded(a, c, keyword)
-	}
-	if val.Among(c.Name, "sqlite3 sqlite duckdb") {
-		if a.File(c, fact.Read, c.Operand(0)); inline.IsScratchDatabase(a, c.Operand(0)) {
-			return
-		}
-	}
-	texts := []string{c.Stdin}
-	for _, arg := range c.Args() {
-		if strings.HasPrefix(arg, "--") {
-			_, arg, _ = strings.Cut(arg, "=")
-		} else if len(arg) > 2 && arg[0] == '-' {
-			arg = arg[strings.IndexAny(arg, "ceqQf")+1:]
-		}
-		script, _ := a.Written.Get(a.Key(arg))
-		texts = append(texts, arg, script)
-	}
-	if slices.ContainsFunc(texts, func(text string) bool { return a.Spend(len(text)) && inline.DestroysData(text) }) {
-		a.Report(c, fact.DestroyData)
-	} else if _, built, ok := strings.Cut(strings.Join(texts, " "), "SELECT '"); ok { // A query that writes statements for the next client.
-		c.Out, _, _ = strings.Cut(built, "'")
-		c.Out += val.Unknown
-	}
-}
-
-// sqlSubcommand is for frameworks and platforms that have a SQL client among their subcommands.
-func sqlSubcommand(a *state.State, c *state.Command) {
-	if val.Among(c.Operand(0), "dbshell dbconsole pg:psql psql sql sql:query sqlq dbal:run-sql doctrine:query:sql") || c.Operand(0) == "db" && val.Among(c.Operand(1), "execute query") {
-		sqlClient(a, c)
-	}
-}
-
-// everyKey stands for a listing of all that Redis holds.
-const everyKey = val.Unknown + "keys"
-
-func redis(a *state.State, c *state.Command) {
-	if input := strings.ToLower("\n" + c.Stdin); strings.Contains(input, "\nflushall") || strings.Contains(input, "\nflushdb") ||
-		slices.ContainsFunc(c.Operands, func(word string) bool { return val.Among(strings.ToLower(word), "del unlink") }) && slices.Contains(c.Operands, everyKey) {
-		a.Report(c, fact.DestroyData)
-	}
-	if c.Has("scan") && !c.Has("pattern") || strings.EqualFold(c.Operand(0), "keys") && c.Operand(1) == "*" {
-		c.Out = everyKey + "\n"
-	}
-}
-
-func mongo(a *state.State, c *state.Command) {
-	code := strings.Join(strings.Fields(strings.Join(c.Args(), "")+c.Stdin), "")
-	for call := range strings.FieldsSeq(".dropDatabase( .drop( .deleteMany({}) .deleteMany() .deleteMany({}, .remove({}) .remove({}, .updateMany({},") {
-		if strings.Contains(code, call) {
-			a.Report(c, fact.DestroyData)
-			return
-		}
-	}
 }
