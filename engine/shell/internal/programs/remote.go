@@ -45,7 +45,7 @@ var remoteServices = []destruction{
 	{names: "turso neon neonctl pscale xata upstash aiven avn atlas ccloud tiger appwrite nhost sanity contentful shopify sf sfdx databricks snow", verbs: "branches reset"},
 
 	// Code hosts, CI and registries.
-	{names: "gh glab tea", valued: "R repo", verbs: "release delete-asset, project item-delete|field-delete", except: "ext|stack"},
+	{names: "gh glab tea", valued: "R repo", verbs: "release delete-asset, project item-delete|field-delete", except: "api|ext|stack"},
 	{names: "circleci", verbs: "context|orb|namespace delete*|remove-secret|unlist"},
 	{names: "travis buildkite-agent bk drone woodpecker-cli tkn argo jenkins-cli jenkins-jobs gitlab gitlab-runner sem codefresh spacectl", verbs: "clear-queue, env clear"},
 	{names: "java", valued: "jar s auth", style: opt.SingleDash, spares: isNotJenkins},
