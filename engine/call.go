@@ -33,6 +33,10 @@ type Call struct {
 	Lists bool `json:"lists,omitempty"`
 	// Appends marks a write that keeps what the file holds.
 	Appends bool `json:"appends,omitempty"`
+	// Parts are what the tool does beside what Target says.
+	Parts []Part `json:"parts,omitempty"`
+	// Harmless marks a tool without a Target that is known to change no file.
+	Harmless bool `json:"harmless,omitempty"`
 
 	MCPServer string `json:"mcp_server,omitempty"`
 	MCPTool   string `json:"mcp_tool,omitempty"`

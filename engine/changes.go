@@ -21,7 +21,7 @@ func (l *actionList) changes() Changes {
 	if l.call.Opener != "" {
 		return Changes{}
 	}
-	changes := Changes{Tree: l.call.Target == "" || l.call.MCPTool != ""}
+	changes := Changes{Tree: !l.call.Harmless && (l.call.Target == "" || l.call.MCPTool != "")}
 	for i := range l.actions {
 		a := &l.actions[i]
 		writes := rules.Write.Covers(a.Target)

@@ -88,6 +88,9 @@ func (e *Evaluator) policyOf(call Call) *policy.Policy {
 // judge decides a call by the rules, and returns the rule that decided.
 func judge(p *policy.Policy, call Call, on machine) (Decision, *rules.Rule) {
 	list, err := actionsOf(p, call, on)
+	if err == nil {
+		err = list.addParts()
+	}
 	if err != nil {
 		return unjudged(err), nil
 	}

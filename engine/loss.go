@@ -79,7 +79,7 @@ func (l *actionList) movedLoss(i int) loss.Loss {
 }
 
 func mayMakeWork(a *rules.Action) bool {
-	if a.Program == "git" && len(a.Args) > 0 && a.Args[0] == "fetch" || a.Place == paths.Temp {
+	if a.Program == "git" && len(a.Args) > 0 && a.Args[0] == "fetch" || a.Place == paths.Temp || !a.Inner && a.Target == rules.Execution {
 		return false
 	}
 	return rules.Write.Covers(a.Target) || a.Target == rules.Execution && !changesNoFile(a) && !startsNext(a)

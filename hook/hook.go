@@ -59,7 +59,7 @@ func (p Process) decodeHook(_ context.Context, c *call) error {
 		return err
 	}
 	entry := c.hook.client
-	sender := entry.Sender(payload)
+	sender := entry.SenderIn(payload, p.Getenv)
 	event, err := sender.Read(payload)
 	dirs, dirsErr := locate.FromEnv(p.Getenv)
 	c.hook, c.useDaemon = &hookEvent{event, sender, sender.Name != entry.Name}, len(data) < largeCallBytes

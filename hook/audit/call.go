@@ -25,6 +25,9 @@ func (r Record) Call(dirs locate.Dirs) (call engine.Call, whole bool) {
 		Files: detail.Files, Globs: detail.Globs, Lists: detail.Lists, Appends: detail.Appends,
 		Opener: r.Program, Operation: r.Operation, Origin: r.Origin,
 	}
+	if r.Target == "" {
+		call.Parts = clients.PartsOf(call)
+	}
 	if r.Cwd == "" {
 		call, _ = clients.Describe(r.Client, r.Tool, input) // What could be mapped is the best there is.
 	}

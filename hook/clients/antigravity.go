@@ -115,6 +115,7 @@ func unwrapMCP(args Payload, call *engine.Call) {
 	call.MCPServer, call.MCPTool = args.Text("ServerName"), args.Text("ToolName")
 	call.Input = object{}
 	maps.Copy(call.Input, args.arguments("Arguments"))
+	call.Parts = PartsOf(*call)
 	for _, key := range []string{"ServerName", "ToolName", "Arguments"} {
 		if _, taken := call.Input[key]; !taken && args.has(key) {
 			call.Input[key] = args.value(key)

@@ -64,6 +64,7 @@ func (c Client) Call(event Event) (engine.Call, error) {
 		tool = rest
 	}
 	call.MCPServer, call.MCPTool = cmp.Or(event.MCPServer, server), cmp.Or(event.MCPTool, tool)
+	call.Parts = PartsOf(call)
 	return call, nil
 }
 
@@ -88,6 +89,7 @@ func Describe(client, name string, input map[string]any) (engine.Call, error) {
 			call.MCPServer, call.MCPTool = split(name)
 		}
 	}
+	call.Parts = PartsOf(call)
 	return call, nil
 }
 
