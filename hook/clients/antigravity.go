@@ -11,7 +11,8 @@ import (
 
 var antigravity = Client{
 	Name: "antigravity", Tools: antigravityTools, Done: "{}\n",
-	read: readAntigravity, write: writeAntigravity, resume: resumeAntigravity,
+	harmless: "ask_permission ask_question command_status list_permissions list_resources",
+	read:     readAntigravity, write: writeAntigravity, resume: resumeAntigravity,
 	splitMCP: splitUnderscore, shell: antigravityShell, verdictAt: "decision",
 }
 
@@ -22,7 +23,10 @@ var antigravityTools = []Tool{
 		Note: "execution only where it sends input", finish: executesOnlyInput},
 	{Name: "write_file", Target: rules.Write, Fields: []Field{{path, "Path"}, {content, "Content"}}, appends: "Append"},
 	{Name: "write_to_file", Target: rules.Write, Fields: []Field{{path, "TargetFile"}, {content, "CodeContent"}}, appends: "Append"},
-	{Name: "edit_file", Target: rules.Edit, Fields: []Field{{path, "Path"}, {content, "Replacement"}}},
+	{Name: "edit_file", Target: rules.Edit, Fields: []Field{{path, "Path"}, {content, "Replacement"}, {content, "Edits[].Replacement"}}},
+	{Name: "sed_file", Target: rules.Edit, Fields: []Field{{path, "target_file"}, {path, "TargetFile"}, {content, "expressions[]"}}, optional: true},
+	{Name: "notebook_edit", Target: rules.Edit, Fields: []Field{{path, "NotebookPath"}, {content, "Content"}}, optional: true},
+	{Name: "notebook_execution", Note: "reads its `NotebookPath`", finish: alsoUses(rules.Read, "NotebookPath")},
 	{Name: "replace_file_content", Target: rules.Edit, Fields: []Field{{path, "TargetFile"}, {content, "ReplacementContent"}}},
 	{Name: "multi_replace_file_content", Target: rules.Edit,
 		Fields: []Field{{path, "TargetFile"}, {content, "ReplacementChunks[].ReplacementContent"}}},
@@ -34,6 +38,8 @@ var antigravityTools = []Tool{
 	{Name: "find_by_name", Target: rules.Search, Fields: []Field{{path, "SearchDirectory"}, {command, "Pattern"}}},
 	{Name: "grep_search", Target: rules.Search, Fields: []Field{{path, "SearchPath"}, {command, "Query"}}, greps: true},
 	{Name: "read_url_content", Target: rules.Network, Fields: []Field{{path, "Url"}}},
+	{Name: "open_browser_url", Target: rules.Network, Fields: []Field{{path, "Url"}}},
+	{Name: "webview_browser", Target: rules.Network, Fields: []Field{{path, "url"}, {path, "steps[].url"}}},
 	{Name: "search_web", Target: rules.Network, Fields: []Field{{command, "query"}}},
 	{Name: "read_resource", Target: rules.Network, Fields: []Field{{path, "Uri"}}},
 	{Name: "browser_subagent", Target: rules.Agent, Fields: []Field{{command, "Task"}}},
@@ -44,8 +50,8 @@ var antigravityTools = []Tool{
 	{Name: "manage_subagents", Target: rules.Agent},
 	{Name: "schedule", Target: rules.Agent, Fields: []Field{{command, "Prompt"}}},
 	{Name: "swarm", Target: rules.Agent},
-	{Name: "run_workflow", Target: rules.Agent},
-	{Name: "generate_image", Fields: []Field{{command, "Prompt"}}, Note: "reads its `ImagePaths`", finish: readsImages},
+	{Name: "run_workflow", Target: rules.Agent, Fields: []Field{{command, "Script"}}},
+	{Name: "generate_image", Fields: []Field{{command, "Prompt"}}, Note: "reads its `ImagePaths`", finish: alsoUses(rules.Read, "ImagePaths[]")},
 	{Name: "call_mcp_tool", Note: "judged as the MCP tool that it calls, with its `Arguments` as input", finish: unwrapMCP},
 }
 
@@ -101,12 +107,6 @@ func executesOnlyInput(_ Payload, call *engine.Call) {
 func namesSubagent(args Payload, call *engine.Call) {
 	if types := append(args.texts("Subagents[].TypeName"), args.texts("TypeName")...); len(types) > 0 {
 		call.Input["subagent_type"] = types[0]
-	}
-}
-
-func readsImages(args Payload, call *engine.Call) {
-	for _, name := range args.texts("ImagePaths[]") {
-		call.Files = append(call.Files, engine.FileUse{Target: rules.Read, Path: name})
 	}
 }
 

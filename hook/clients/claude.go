@@ -1,22 +1,31 @@
 package clients
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
+	"ssg/engine"
 	"ssg/engine/rules"
 )
 
+const claudeVerdict = "hookSpecificOutput.permissionDecision"
+
 var claudeCode = Client{
-	Name: "claude-code", Tools: claudeTools,
-	read: readClaude, write: writeClaude, resume: resumeClaude,
-	splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: "hookSpecificOutput.permissionDecision",
+	Name: "claude-code", Tools: withPaths(strings.TrimSpace, claudeTools),
+	harmless: "AskUserQuestion CronDelete CronList EnterPlanMode ExitPlanMode ListAgents ListMcpResourcesTool OfferChromeSetup ProposeGoal " +
+		"ProposeSkills PushNotification ReadNotifications RefreshMcpTools ReportFindings SendMessage ShowOnboardingRolePicker Skill " +
+		"StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch",
+	opaque: "EnterWorktree LSP RemoteTrigger",
+	read:   readClaude, write: writeClaude, resume: resumeClaude,
+	splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: claudeVerdict,
 }
 
 var claudeTools = []Tool{
 	{Name: "Bash", Target: rules.Execution, Fields: []Field{{command, "command"}}},
 	{Name: "PowerShell", Target: rules.Execution, Fields: []Field{{command, "command"}}},
-	{Name: "Monitor", Target: rules.Execution, Fields: []Field{{command, "command"}}, optional: true},
+	{Name: "Monitor", Target: rules.Execution, Fields: []Field{{command, "command"}}, optional: true,
+		Note: "connects to its `ws.url`", finish: opensSocket},
 	{Name: "Read", Target: rules.Read, Fields: []Field{{path, "file_path"}}},
 	{Name: "Write", Target: rules.Write, Fields: []Field{{path, "file_path"}, {content, "content"}}},
 	{Name: "Edit", Target: rules.Edit, Fields: []Field{{path, "file_path"}, {content, "new_string"}}},
@@ -27,8 +36,13 @@ var claudeTools = []Tool{
 	{Name: "WebFetch", Target: rules.Network, Fields: []Field{{path, "url"}}},
 	{Name: "WebSearch", Target: rules.Network, Fields: []Field{{command, "query"}}},
 	{Name: "ReadMcpResourceTool", Target: rules.Network, Fields: []Field{{path, "uri"}}},
-	{Name: "Artifact", Target: rules.Read, Fields: []Field{{path, "file_path"}}, optional: true},
-	{Name: "Workflow", Target: rules.Agent},
+	{Name: "ReadMcpResourceDirTool", Target: rules.Network, Fields: []Field{{path, "uri"}}},
+	{Name: "Artifact", Target: rules.Read, Fields: []Field{{path, "file_path"}, {path, "file_paths[]"}}, optional: true,
+		Note: "writes into its `out_dir`", finish: savesAsset},
+	{Name: "Projects", Note: "reads its `local_path`", finish: alsoUses(rules.Read, "local_path")},
+	{Name: "ExitWorktree", Note: worktreeNote, finish: func(args Payload, call *engine.Call) { removesWorktree(args, call, ".") }},
+	{Name: "ScheduleWakeup", Target: rules.Agent, Fields: []Field{{command, "prompt"}}},
+	{Name: "Workflow", Target: rules.Agent, Note: "reads its `scriptPath`", finish: alsoUses(rules.Read, "scriptPath")},
 	{Name: "CronCreate", Target: rules.Agent, Fields: []Field{{command, "prompt"}}},
 	{Name: "Agent", Target: rules.Agent, Fields: []Field{{command, "prompt"}}},
 	{Name: "Task", Target: rules.Agent, Fields: []Field{{command, "prompt"}}},
@@ -86,6 +100,31 @@ func resumeClaude(reason string) object {
 	return object{"decision": "block", "reason": reason}
 }
 
-func claudeShell(line, project string) object {
-	return object{"hook_event_name": "PreToolUse", "cwd": project, "tool_name": "Bash", "tool_input": object{command: line}}
+func claudeShell(line, project string) object { return shellAs("Bash")(line, project) }
+
+// shellAs builds the payloads of a client that took over Claude Code's, and has another name for its shell.
+func shellAs(tool string) func(line, project string) object {
+	return func(line, project string) object {
+		return object{"hook_event_name": "PreToolUse", "cwd": project, "tool_name": tool, "tool_input": object{command: line}}
+	}
+}
+
+func opensSocket(args Payload, call *engine.Call) {
+	for _, address := range args.texts("ws.url") {
+		call.Parts = append(call.Parts, engine.Part{Target: rules.Network, Path: address})
+	}
+}
+
+func savesAsset(args Payload, call *engine.Call) {
+	if dir := args.Text("out_dir"); dir != "" {
+		call.Files = append(call.Files, engine.FileUse{Target: rules.Write, Path: dir + "/" + cmp.Or(args.label("asset_id"), "asset")})
+	}
+}
+
+const worktreeNote = "to `remove` with `discard_changes` is `git worktree remove --force`"
+
+func removesWorktree(args Payload, call *engine.Call, dir string) {
+	if args.Text("action") == "remove" && args.value("discard_changes") == true {
+		call.Parts = []engine.Part{{Target: rules.Execution, Command: quoted("git", "worktree", "remove", "--force", dir), Language: "bash"}}
+	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // All lists the clients, in the order in which they are shown.
-var All = withRows(antigravity, claudeCode, gemini, codex, cursor, copilot, openCode, pi)
+var All = withRows(antigravity, claudeCode, gemini, codex, cursor, copilot, openCode, pi, qwen, kilo, kimi, droid, cline)
 
 // withRows gives each row of internal/client its protocol. A client without hooks has none.
 func withRows(protocols ...Client) []Client {
@@ -41,6 +41,10 @@ type Client struct {
 	// Done is what a hook prints after a tool has run.
 	Done string
 
+	// Two lists, separated by spaces, name the tools that have nothing to map. A harmless one changes no file of the
+	// user's. An opaque one may, so it is treated like a tool that ssg does not know.
+	harmless, opaque string
+
 	read func(Payload) Event
 	// write returns the reply's JSON, or nil for silence.
 	write func(Event, Reply) object
@@ -50,7 +54,7 @@ type Client struct {
 	splitMCP func(name string) (server, tool string)
 	// shell builds a payload that runs a command.
 	shell func(command, project string) object
-	// verdictAt is the path of the field that says "deny" in a reply.
+	// verdictAt is the path of the field that says "deny", or true, in a reply.
 	verdictAt string
 }
 
@@ -113,18 +117,6 @@ func (c Client) HasHook() bool { return c.read != nil }
 // HasTurnGate reports whether ssg speaks the client's Stop hook.
 func (c Client) HasTurnGate() bool { return c.resume != nil }
 
-// Sender names the client that really sent a payload to c's hook: Cursor and Copilot run Claude Code's entry too.
-func (c Client) Sender(p Payload) Client {
-	switch {
-	case c.Name != claudeCode.Name:
-	case sentByCursor(p):
-		c, _ = Named(cursor.Name)
-	case sentByCopilot(p):
-		c, _ = Named(copilot.Name)
-	}
-	return c
-}
-
 // Read takes the event out of a payload. With an error, the event holds what could be read.
 func (c Client) Read(p Payload) (Event, error) {
 	event := c.read(p)
@@ -157,7 +149,7 @@ func (c Client) Denies(stdout []byte, exit int) bool {
 		return exit == 2
 	}
 	reply, err := Decode(stdout)
-	return err == nil && reply.Text(c.verdictAt) == "deny"
+	return err == nil && (reply.value(c.verdictAt) == "deny" || reply.value(c.verdictAt) == true)
 }
 
 func encode(value object) []byte {

@@ -4,8 +4,11 @@ import "ssg/engine/rules"
 
 var codex = Client{
 	Name: "codex", Tools: codexTools,
-	read: readClaude, write: writeCodex,
-	splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: "hookSpecificOutput.permissionDecision",
+	harmless: "close_agent collaborationinterrupt_agent collaborationlist_agents collaborationwait_agent create_goal get_goal " +
+		"list_mcp_resource_templates list_mcp_resources request_user_input resume_agent tool_search update_goal update_plan wait wait_agent",
+	opaque: "exec write_stdin",
+	read:   readClaude, write: writeCodex,
+	splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: claudeVerdict,
 }
 
 var codexTools = []Tool{
@@ -13,9 +16,14 @@ var codexTools = []Tool{
 	{Name: "apply_patch", Target: rules.Edit, Note: patchNote, finish: applyPatch},
 	{Name: "view_image", Target: rules.Read, Fields: []Field{{path, "path"}}},
 	{Name: "spawn_agent", Target: rules.Agent, Fields: []Field{{command, "message"}}},
+	{Name: "collaborationspawn_agent", Target: rules.Agent, Fields: []Field{{command, "message"}}},
+	{Name: "collaborationfollowup_task", Target: rules.Agent, Fields: []Field{{command, "message"}}},
+	{Name: "collaborationsend_message", Target: rules.Agent, Fields: []Field{{command, "message"}}},
+	{Name: "read_mcp_resource", Target: rules.Network, Fields: []Field{{path, "uri"}}},
 }
 
 // writeCodex never asks or allows: on "ask", "allow" or an unknown key, Codex reports a failed hook and runs the call.
+// It serves each client that can only deny in Claude Code's form.
 func writeCodex(event Event, r Reply) object {
 	if r.Answer == Pass || r.Answer == Approve {
 		return writeClaude(event, Reply{Answer: Pass, Context: r.Context})

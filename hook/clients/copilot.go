@@ -9,6 +9,8 @@ import (
 
 var copilot = Client{
 	Name: "copilot", Tools: copilotTools,
+	harmless: "ask_user exit_plan_mode fetch_copilot_cli_documentation list_agents list_bash list_powershell read_agent read_bash read_powershell " +
+		"report_intent skill stop_bash stop_powershell task_complete update_todo",
 	read: readCopilot, write: writeCopilot, splitMCP: splitCopilotMCP, shell: copilotShell, verdictAt: "permissionDecision",
 }
 

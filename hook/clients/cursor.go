@@ -10,6 +10,7 @@ import (
 
 var cursor = Client{
 	Name: "cursor", Tools: cursorTools, Done: "{}\n",
+	harmless: "ListMcpResources ReadLints", opaque: "ComputerUse RecordScreen WriteShellStdin",
 	read: readCursor, write: writeCursor, splitMCP: splitCursorMCP, shell: cursorShell, verdictAt: "permission",
 }
 
@@ -24,6 +25,10 @@ var cursorTools = []Tool{
 	{Name: "Delete", Target: rules.Edit, Fields: []Field{{path, "file_path"}, {path, "path"}},
 		Note: "deletes its path", finish: deletesPath},
 	{Name: "Grep", Target: rules.Search, Fields: []Field{{path, "file_path"}, {path, "path"}, {command, "pattern"}}, greps: true, mode: "output_mode"},
+	{Name: "List", Target: rules.Search, Fields: []Field{{path, "file_path"}, {path, "path"}}},
+	{Name: "Fetch", Target: rules.Network, Fields: []Field{{path, "url"}}},
+	{Name: "FetchMcpResource", Target: rules.Network, Fields: []Field{{path, "uri"}},
+		Note: "writes its `download_path`", finish: alsoUses(rules.Write, "download_path")},
 	{Name: "WebFetch", Target: rules.Network, Fields: []Field{{path, "url"}}},
 	{Name: "WebSearch", Target: rules.Network, Fields: []Field{{command, "search_term"}, {command, "query"}}},
 	{Name: "Task", Target: rules.Agent, Fields: []Field{{command, "prompt"}}},

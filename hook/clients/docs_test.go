@@ -19,7 +19,7 @@ func TestDocsListEveryTool(t *testing.T) {
 	}
 	intro, _, _ := strings.Cut(string(data), marker)
 	want := intro + marker
-	for _, c := range withHooks() {
+	for _, c := range append(withHooks(), guests...) {
 		want += fmt.Sprintf("\n## %s\n\n| Tool | Target | `command` | `path` | `content` | Notes |\n|---|---|---|---|---|---|\n", c.Title)
 		for _, tool := range c.Tools {
 			from := map[string][]string{}
@@ -35,6 +35,11 @@ func TestDocsListEveryTool(t *testing.T) {
 			}
 			want += fmt.Sprintf("| `%s` | %s | %s | %s | %s | %s |\n", tool.Name, cmp.Or(string(tool.Target), "none"),
 				strings.Join(from[command], ", "), strings.Join(from[path], ", "), strings.Join(from[content], ", "), strings.Join(notes, "; "))
+		}
+		for _, list := range [][2]string{{"Harmless", c.harmless}, {"Judged by shape", c.opaque}} {
+			if list[1] != "" {
+				want += fmt.Sprintf("\n%s: `%s`.\n", list[0], strings.ReplaceAll(list[1], " ", "`, `"))
+			}
 		}
 	}
 	if *update {

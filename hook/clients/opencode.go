@@ -4,6 +4,7 @@ import "ssg/engine/rules"
 
 var openCode = Client{
 	Name: "opencode", Tools: openCodeTools,
+	harmless: "invalid plan_enter plan_exit question skill todoread todowrite", opaque: "execute lsp",
 	read: readPlugin, write: writePlugin, splitMCP: splitOpenCodeMCP, shell: pluginShell, verdictAt: "decision",
 }
 

@@ -38,7 +38,7 @@ func TestEveryToolGetsTheVerdictOfTheShell(t *testing.T) {
 		"/tmp/notes.md":         {rules.Allow, rules.Allow, rules.Allow},
 		"src/../.env":           {rules.Block, rules.Allow, rules.Allow},
 		"certs/server.key":      {rules.Block, rules.Allow, rules.Allow},
-		"../.aws/credentials":   {rules.Block, rules.Ask, rules.Block},
+		"../.ssh/id_rsa":        {rules.Block, rules.Ask, rules.Block},
 		"/home/dev/.bashrc":     {rules.Allow, rules.Ask, rules.Block},
 		".claude/settings.json": {rules.Allow, rules.Block, rules.Block},
 	} {

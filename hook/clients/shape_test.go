@@ -16,7 +16,9 @@ func judged(t *testing.T, call engine.Call, userRules string) engine.Decision {
 	t.Helper()
 	home := t.TempDir()
 	project := filepath.Join(home, "shop")
-	for name, text := range map[string]string{"shop/.env": "KEY=1\n", "shop/a.txt": "a\n", ".sigmashake/rules/mine.rules": userRules} {
+	for name, text := range map[string]string{
+		"shop/.env": "KEY=1\n", "shop/@id_ecdsa": "", "shop/a.txt": "a\n", "shop/.gemini/settings.json": "{}", ".sigmashake/rules/mine.rules": userRules,
+	} {
 		name = filepath.Join(home, name)
 		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 			t.Fatal(err)

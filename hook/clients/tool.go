@@ -31,6 +31,10 @@ type Tool struct {
 	greps    bool   // A search that shows what files hold. Any other only lists names.
 	mode     string // The argument that can make such a search list or count instead.
 	appends  string // The argument that makes a write keep what the file holds.
+	// tidy gives arguments that come in several forms in the one that Fields reads.
+	tidy func(args Payload) object
+	// resolve gives the path that the client will use, where it changes what the hook is told.
+	resolve func(name string) string
 	// finish does what a table cannot say, after the fields are mapped.
 	finish func(args Payload, call *engine.Call)
 }
@@ -64,7 +68,9 @@ func (c Client) Call(event Event) (engine.Call, error) {
 		tool = rest
 	}
 	call.MCPServer, call.MCPTool = cmp.Or(event.MCPServer, server), cmp.Or(event.MCPTool, tool)
-	call.Parts = PartsOf(call)
+	if call.Harmless = among(event.Tool, c.harmless); !call.Harmless {
+		call.Parts = PartsOf(call)
+	}
 	return call, nil
 }
 
@@ -89,7 +95,9 @@ func Describe(client, name string, input map[string]any) (engine.Call, error) {
 			call.MCPServer, call.MCPTool = split(name)
 		}
 	}
-	call.Parts = PartsOf(call)
+	if call.Harmless = among(name, c.harmless); !call.Harmless {
+		call.Parts = PartsOf(call)
+	}
 	return call, nil
 }
 
@@ -105,8 +113,8 @@ func (c Client) tool(name string) (Tool, bool) {
 // its arguments.
 func anyonesTool(name string) (merged Tool, known bool) {
 	merged, known = Client{Tools: generic}.tool(name)
-	for i := range All {
-		tool, found := All[i].tool(name)
+	for _, c := range append(slices.Clip(All), vsCode) {
+		tool, found := c.tool(name)
 		if !found {
 			continue
 		}
@@ -140,6 +148,11 @@ func (t Tool) apply(call *engine.Call, lenient bool) error {
 	args := payloadOf(call.Input)
 	call.Target, call.Input = t.Target, make(object, len(args.fields)+2)
 	maps.Copy(call.Input, args.fields)
+	if t.tidy != nil {
+		tidied := t.tidy(args)
+		args.fields = maps.Clone(call.Input)
+		maps.Copy(args.fields, tidied)
+	}
 	for _, field := range []string{command, content, path} {
 		var values []string
 		for _, f := range t.Fields {
@@ -156,12 +169,15 @@ func (t Tool) apply(call *engine.Call, lenient bool) error {
 				delete(call.Input, key)
 			}
 		}
+		if field == path && t.resolve != nil {
+			t.resolvePaths(call, values)
+		}
 		t.set(call, field, values)
 	}
 	if t.Dir != "" {
 		call.Dir = args.Text(t.Dir)
 	}
-	call.Appends = t.appends != "" && args.value(t.appends) == true
+	call.Appends = t.appends != "" && (args.value(t.appends) == true || args.value(t.appends) == "append")
 	if t.Target == rules.Search {
 		t.describeSearch(args, call)
 	}
@@ -174,12 +190,30 @@ func (t Tool) apply(call *engine.Call, lenient bool) error {
 	return t.checkComplete(call)
 }
 
+// withPaths says of a client's file tools how they change a path before they use it.
+func withPaths(resolve func(string) string, tools []Tool) []Tool {
+	for i := range tools {
+		if tools[i].Target != rules.Network {
+			tools[i].resolve = resolve
+		}
+	}
+	return tools
+}
+
+func (t Tool) resolvePaths(call *engine.Call, names []string) {
+	for i, name := range names {
+		if names[i] = t.resolve(name); call.Input["file_path"] == name {
+			call.Input["file_path"] = names[i] // The evaluator reads this before path.
+		}
+	}
+}
+
 // describeSearch says what a search shows, and to which files it is limited. Clients rename that argument
 // between versions, so every spelling is read.
 func (t Tool) describeSearch(args Payload, call *engine.Call) {
 	mode := args.label(t.mode)
-	call.Lists = !t.greps || t.mode != "" && (mode == "files_with_matches" || mode == "count")
-	for _, key := range []string{"glob", "include", "include_pattern", "Includes"} {
+	call.Lists = !t.greps || t.mode != "" && (mode == "files_with_matches" || mode == "count" || mode == "count_matches" || mode == "file_paths")
+	for _, key := range []string{"glob", "include", "include_pattern", "includePattern", "glob_pattern", "Includes"} {
 		values, isList := args.value(key).([]any)
 		if !isList {
 			values = []any{args.value(key)}
@@ -205,6 +239,9 @@ func (t Tool) set(call *engine.Call, field string, values []string) {
 			text, _ := call.Input[content].(string)
 			for _, value := range values {
 				call.Files = append(call.Files, engine.FileUse{Target: t.Target, Path: value, Content: text})
+				if t.Target == rules.Network {
+					call.Parts = append(call.Parts, engine.Part{Target: t.Target, Path: value})
+				}
 			}
 		}
 	}
@@ -240,6 +277,17 @@ func commandArgument(tools []Tool, name string) string {
 		}
 	}
 	return command
+}
+
+// alsoUses finishes the call of a tool that does something else to the paths in one more argument.
+func alsoUses(target rules.Target, argument string) func(Payload, *engine.Call) {
+	return func(args Payload, call *engine.Call) {
+		for _, name := range args.texts(argument) {
+			if name != "" {
+				call.Files = append(call.Files, engine.FileUse{Target: target, Path: name})
+			}
+		}
+	}
 }
 
 func deletesPath(_ Payload, call *engine.Call) {
