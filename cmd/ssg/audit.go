@@ -103,17 +103,20 @@ func (o *auditOptions) complete(dirs locate.Dirs, args []string) (err error) {
 	if o.filter.Until, err = audit.ParseTime(o.until, time.Now()); err != nil {
 		return fmt.Errorf("--until: %w", err)
 	}
-	if o.project == "" {
-		return nil
+	o.filter.Project, err = projectFlag(dirs, o.project)
+	return err
+}
+
+// projectFlag finds the project that --project means, if that was given.
+func projectFlag(dirs locate.Dirs, given string) (string, error) {
+	if given == "" {
+		return "", nil
 	}
-	dir, err := filepath.Abs(o.project)
-	if err != nil {
-		return err
+	dir, err := filepath.Abs(given)
+	if project := dirs.Project(dir); project != "" || err != nil {
+		return project, err
 	}
-	if o.filter.Project = dirs.Project(dir); o.filter.Project == "" {
-		return fmt.Errorf("--project: %s is not in a project", dir)
-	}
-	return nil
+	return "", fmt.Errorf("--project: %s is not in a project", dir)
 }
 
 func (o *auditOptions) list(cmd *cobra.Command, view *audit.View, out *recordPrinter) error {

@@ -51,6 +51,7 @@ func newRoot() *cobra.Command {
 		newMCPServerCommand(),
 		newAuditCommand(),
 		newBlockedCommand(),
+		newReplayCommand(),
 		newAllowCommand(),
 		newServeCommand(),
 	)

@@ -20,6 +20,7 @@ func TestLinkedModules(t *testing.T) {
 		github.com/google/uuid
 		github.com/hashicorp/errwrap
 		github.com/hashicorp/go-multierror
+		github.com/klauspost/compress
 		github.com/mark3labs/mcp-go
 		github.com/pelletier/go-toml/v2
 		github.com/spf13/cast

@@ -18,6 +18,9 @@ const chunkSize = 512 << 10
 // View is the log as it stood at one moment. Scan gives what came before and Follow what comes after, so that
 // together they miss and repeat nothing.
 type View struct {
+	// Unreadable, if set, is told of each damaged line that Scan passes over.
+	Unreadable func()
+
 	log     Log
 	current *os.File // Nil when there was none.
 	size    int64
@@ -112,7 +115,7 @@ func First(scan iter.Seq2[Record, error], limit int) ([]Record, error) {
 // Scan is Log.Scan as of the view's moment.
 func (v *View) Scan(filter Filter) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		s := &scan{sieve: newSieve(filter), yield: yield, seed: maphash.MakeSeed(), chunk: newChunk(), newer: newChunk()}
+		s := &scan{sieve: newSieve(filter), yield: yield, unreadable: v.Unreadable, seed: maphash.MakeSeed(), chunk: newChunk(), newer: newChunk()}
 		if v.current != nil && !s.file(v.current, v.size) {
 			return
 		}
@@ -128,6 +131,7 @@ func (v *View) Scan(filter Filter) iter.Seq2[Record, error] {
 type scan struct {
 	sieve        *sieve
 	yield        func(Record, error) bool
+	unreadable   func()
 	seed         maphash.Seed
 	chunk, newer *chunk
 }
@@ -190,10 +194,14 @@ func (s *scan) file(file io.ReaderAt, end int64) bool {
 func (s *scan) pick() bool {
 	for _, line := range slices.Backward(s.sieve.sift(s.chunk.data)) {
 		text := s.chunk.data[line.start:line.end]
-		if !bytes.Contains(text, []byte(`decision":"`)) {
-			continue
+		var record Record
+		ok := bytes.Contains(text, []byte(`decision":"`))
+		if ok {
+			record, ok = decode(text)
 		}
-		record, ok := decode(text)
+		if !ok && s.unreadable != nil && eventKind(text) == 0 && len(bytes.TrimSpace(text)) > 0 {
+			s.unreadable()
+		}
 		if !ok || !s.sieve.filter.Match(record) {
 			continue
 		}
