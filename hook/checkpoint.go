@@ -30,6 +30,9 @@ func (g *Gate) checkpoint(ctx context.Context, c *call) error {
 		ID: record.ID, Client: record.Sender(), Conversation: record.Conversation, Subject: subjectOf(c.Call, record),
 		Paths: changes.Paths, Tree: changes.Tree, EndangersGit: endangersGit(record.Command),
 	})
+	if outcome.Taken && c.layer {
+		defer func() { c.decision.Checkpoint = record.ID }()
+	}
 	if !outcome.Unsaved || c.answer.verdict == approved {
 		return nil
 	}

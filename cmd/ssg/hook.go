@@ -31,6 +31,7 @@ client's own format on standard output. Any failure is a deny. "eval" is another
 	cmd.AddCommand(
 		newAfterHookCommand("post-eval", "Record that a tool call completed or failed", hook.Process.Finish),
 		newAfterHookCommand("stop", "Keep the agent working while a changed file breaks a rule on content", hook.Process.EndTurn),
+		newWrapCommand(),
 	)
 	return cmd
 }

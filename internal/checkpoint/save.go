@@ -63,7 +63,12 @@ func (s *saver) saveAll(jobs []*job) {
 		}
 		return 2
 	}
-	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.state.Size, b.state.Size)) })
+	slices.SortFunc(jobs, func(a, b *job) int {
+		if rank(a) == 2 && rank(b) == 2 { // What was changed last is the likeliest to differ from git's version.
+			return cmp.Compare(b.state.changed, a.state.changed)
+		}
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.state.Size, b.state.Size))
+	})
 	byPath := make(map[string]*job, len(jobs))
 	for _, next := range jobs {
 		byPath[next.path] = next

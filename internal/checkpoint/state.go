@@ -81,6 +81,8 @@ type State struct {
 	// file was read in that tick.
 	Stamp uint64 `json:"stamp,omitempty,string"`
 	Racy  bool   `json:"racy,omitempty"`
+
+	changed int64 // When, if it was just looked at.
 }
 
 // Same reports whether two states are known to be equal. For a directory, what it holds does not count.

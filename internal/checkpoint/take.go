@@ -15,6 +15,9 @@ import (
 // Limit is how long a call waits for its checkpoint.
 const Limit = 2 * time.Second
 
+// noteLimit is longer, since what is not noted cannot be undone, and so that a first checkpoint gets on on a busy machine.
+const noteLimit = 5 * time.Second
+
 // Call is what a checkpoint has to know of a tool call.
 type Call struct {
 	ID           string // Its id in the audit log.
@@ -30,6 +33,7 @@ type Call struct {
 
 // Outcome says how far a checkpoint got.
 type Outcome struct {
+	Taken bool // There was something to save, so the call should be followed by Note.
 	// Unsaved says that something that the call names is not saved, although no option leaves it out.
 	Unsaved bool
 	// Problem is nil if the checkpoint is complete.
@@ -64,6 +68,7 @@ func (p Project) Take(ctx context.Context, call Call) Outcome {
 	case <-limit.C:
 	}
 	p.at(p.Root).noteProblem(outcome.Problem, call.Tree)
+	outcome.Taken = true
 	return outcome
 }
 
@@ -173,7 +178,7 @@ func Note(ctx context.Context, dirs locate.Dirs, root, id string, began time.Tim
 }
 
 func (p Project) noteAfter(ctx context.Context, before Record) error {
-	ctx, cancel := context.WithTimeout(ctx, Limit)
+	ctx, cancel := context.WithTimeout(ctx, noteLimit)
 	defer cancel()
 	room := &room{store: p.Store}
 	err := p.note(ctx, room, before)

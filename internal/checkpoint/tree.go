@@ -6,8 +6,8 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
 	"ssg/internal/git"
 )
@@ -38,8 +38,17 @@ func (p Project) scan(saver *saver, named []string, endangersGit bool) *tree {
 		t.remove("", State{}, true)
 		return t
 	}
+	start := time.Now()
 	t.run()
+	// Writing down a large walk takes time too, and a checkpoint that is cut off there makes no progress.
+	outer := saver.ctx
+	if deadline, limited := outer.Deadline(); limited && len(t.fresh) > manyFiles {
+		var cancel func()
+		saver.ctx, cancel = context.WithDeadline(outer, deadline.Add(-time.Since(start)/3))
+		defer cancel()
+	}
 	saver.saveAll(t.jobs(repo, named))
+	saver.ctx = outer
 	t.compare()
 	t.compareRefs(saver.ctx)
 	return t
@@ -83,12 +92,11 @@ func offerBlobs(ctx context.Context, repo git.Repo, jobs []*job) {
 	for _, next := range jobs {
 		byKey[next.key] = next
 	}
-	out, _ := repo.Output(ctx, "ls-tree", "-r", "-z", "--long", "HEAD") // Then all is copied.
+	out, _ := repo.Output(ctx, "ls-tree", "-r", "-z", "HEAD") // Then all is copied.
 	for line := range strings.SplitSeq(string(out), "\x00") {
 		facts, key, _ := strings.Cut(line, "\t")
-		// The size also proves that the blob is there, which in a partial clone it need not be.
-		if next, fields := byKey[key], strings.Fields(facts); next != nil && len(fields) == 4 && fields[3] == strconv.FormatInt(next.state.Size, 10) {
-			next.blob = fields[2]
+		if _, id, isBlob := strings.Cut(facts, " blob "); isBlob && byKey[key] != nil {
+			byKey[key].blob = id
 		}
 	}
 }

@@ -195,9 +195,11 @@ func (p Project) stateOf(path string, seen status, was State, omits func(string,
 		return now
 	}
 	if was.Stamp == now.Stamp && was.Why != Excluded && was.Why != TooLarge && !was.Racy {
-		return was
+		now = was
+	} else {
+		now.Why = Later
 	}
-	now.Why = Later
+	now.changed = seen.changed
 	return now
 }
 

@@ -76,4 +76,5 @@ $process = [Diagnostics.Process]::Start((New-Object Diagnostics.ProcessStartInfo
     FileName = $bash; Arguments = $quoted -join ' '; UseShellExecute = $false
 }))
 $process.WaitForExit()
+if ($command -and $verdict.checkpoint) { & "@BINARY@" hook wrap "@HOME@" $verdict.checkpoint }
 exit $process.ExitCode

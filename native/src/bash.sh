@@ -1,7 +1,8 @@
 #!/bin/bash -p
 # Managed by ssg. `ssg init` rewrites this file.
 #
-# Stands in for bash as $SHELL: asks ssg about the command of a -c, then becomes the real bash.
+# Stands in for bash as $SHELL: asks ssg about the command of a -c, then becomes the real bash. If the command got
+# a checkpoint, it becomes an ssg that runs the real bash and then notes what changed.
 # -p keeps BASH_ENV and exported functions from acting here, and passes them on. The work happens in
 # subshells, so that no variable of ours reaches the command. It has to run on the bash 3.2 of macOS.
 
@@ -40,7 +41,7 @@ ssg_request() {
 	printf '}}\n'
 }
 
-# Reads the arguments as bash does, and fails if they hold a command that may not run.
+# Reads the arguments as bash does, and fails if they hold a command that may not run. Prints its checkpoint's id.
 ssg_check() (
 	has_command=
 	while [[ $# -gt 0 ]]; do
@@ -66,7 +67,11 @@ ssg_check() (
 	answer=$(ssg_request "$1" | "@BINARY@" eval)
 	passes='^\{ *"decision": *"(allow|log|shadow|ask)"'
 	stops='"rule_id": *"([^"]*)", *"reason": *"(([^"\\]|\\.)*)"'
-	[[ $answer =~ $passes ]] && exit 0
+	saved='"checkpoint": *"([0-9a-f]+)"'
+	if [[ $answer =~ $passes ]]; then
+		[[ $answer =~ $saved ]] && echo "${BASH_REMATCH[1]}"
+		exit 0
+	fi
 	if [[ $answer =~ $stops ]]; then
 		reason=${BASH_REMATCH[2]//\\\"/\"}
 		printf 'ssg blocked this command%s: %b\n' "${BASH_REMATCH[1]:+ (${BASH_REMATCH[1]})}" "$reason" >&2
@@ -88,6 +93,9 @@ ssg_real_bash() (
 	echo /bin/bash
 )
 
-ssg_check "$@" || exit 126
+set -- "$(ssg_check "$@" || echo blocked)" "$@"
+[[ $1 == blocked ]] && exit 126
 set +p
+[[ -n $1 ]] && exec "@BINARY@" hook wrap "@HOME@" "$1" "$(ssg_real_bash)" "${@:2}"
+shift
 exec "$(ssg_real_bash)" "$@"
