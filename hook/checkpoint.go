@@ -1,7 +1,9 @@
 package hook
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -25,13 +27,16 @@ func (g *Gate) checkpoint(ctx context.Context, c *call) error {
 	if !store.Enabled {
 		return nil
 	}
-	record := c.asRecord()
+	conversation := ""
+	if c.hook != nil {
+		conversation = c.hook.Conversation
+	}
 	outcome := store.Project(c.Project).Take(ctx, checkpoint.Call{
-		ID: record.ID, Client: record.Sender(), Conversation: record.Conversation, Subject: subjectOf(c.Call, record),
-		Paths: changes.Paths, Tree: changes.Tree, EndangersGit: endangersGit(record.Command),
+		ID: c.id, Client: cmp.Or(c.Client, c.door), Conversation: conversation, Subject: subjectOf(c.Call, changes.Paths),
+		Paths: changes.Paths, Tree: changes.Tree, EndangersGit: endangersGit(inputText(c.Call, "command")),
 	})
 	if outcome.Taken && c.layer {
-		defer func() { c.decision.Checkpoint = record.ID }()
+		defer func() { c.decision.Checkpoint = c.id }()
 	}
 	if !outcome.Unsaved || c.answer.verdict == approved {
 		return nil
@@ -45,13 +50,13 @@ func (g *Gate) checkpoint(ctx context.Context, c *call) error {
 }
 
 // subjectOf is the call as ssg undo shows it. Like the audit log, it holds no secret and no file's content.
-func subjectOf(call engine.Call, record audit.Record) string {
-	if record.Command != "" && call.Target == rules.Execution {
-		return audit.Redact(record.Command)
+func subjectOf(call engine.Call, paths []string) string {
+	if call.Target == rules.Execution {
+		return audit.Redact(inputText(call, "command"))
 	}
-	words := []string{record.Tool}
-	if record.Path != "" {
-		words = append(words, string(checkpoint.Project{Root: call.Project}.Name(record.Path)))
+	words := []string{call.Tool}
+	for _, path := range paths[:min(len(paths), 10)] {
+		words = append(words, string(checkpoint.Project{Root: call.Project}.Name(filepath.Clean(path))))
 	}
 	return audit.Redact(strings.Join(words, " "))
 }

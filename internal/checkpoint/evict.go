@@ -145,7 +145,7 @@ func (inv inventory) addProject(p Project, current bool) error {
 		for _, file := range call.Files {
 			inv.claim(file.State, held)
 		}
-		if call.Tree && unwalked {
+		if call.Tree && (unwalked || time.Since(call.Time) < running) {
 			tree.worth = max(tree.worth, lastCopy, held.worth)
 		}
 	}

@@ -144,6 +144,13 @@ func (p Project) entries(s snapshot) []Entry {
 	return entries
 }
 
+func (p Project) names(paths []string) (names []Name) {
+	for _, path := range paths {
+		names = append(names, p.Name(path))
+	}
+	return names
+}
+
 func (p Project) paths(names []Name) []string {
 	paths := make([]string, len(names))
 	for i, name := range names {

@@ -74,10 +74,7 @@ func (p Project) Take(ctx context.Context, call Call) Outcome {
 
 // take tries once more after making room, since nothing can be evicted while a checkpoint is under way.
 func (p *Project) take(ctx context.Context, before Record, named []string, endangersGit bool) (Record, Outcome) {
-	before.Event = Before
-	for _, path := range named {
-		before.Named = append(before.Named, p.Name(path))
-	}
+	before.Event, before.Named = Before, p.names(named)
 	for final := false; ; final = true {
 		saver := &saver{Store: p.Store, ctx: ctx, room: &room{store: p.Store}, final: final}
 		record, err := p.record(saver, before, named, endangersGit)
@@ -117,6 +114,12 @@ func (p *Project) record(saver *saver, before Record, named []string, endangersG
 			return before, err
 		}
 	}
+	// A first walk may be cut off, and must not take the record of the named paths with it.
+	if before.Tree && !before.Undo && len(named) > 0 && (stampAt(p.file("manifest")) == 0 || stampAt(p.file("problem")) != 0) {
+		if err := p.recordNamed(saver, before, named); err != nil {
+			return before, err
+		}
+	}
 	var files snapshot
 	if before.Undo { // It names each path that it changes.
 		files, named = p.surveyExactly(named), nil
@@ -127,6 +130,14 @@ func (p *Project) record(saver *saver, before Record, named []string, endangersG
 	files.fill(saver)
 	before.Files = p.entries(files)
 	return p.log(saver, before, named, endangersGit)
+}
+
+func (p Project) recordNamed(tree *saver, before Record, named []string) error {
+	named = slices.DeleteFunc(slices.Clone(named), func(path string) bool { return Within(p.Root, path) })
+	files := p.survey(tree.ctx, named, false, nil)
+	files.fill(&saver{Store: p.Store, ctx: tree.ctx, room: tree.room})
+	before.Tree, before.Named, before.Files = false, p.names(named), p.entries(files)
+	return p.write(tree.room, before)
 }
 
 // log writes a record, with a walk of the tree if it asks for one.

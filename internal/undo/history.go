@@ -210,10 +210,10 @@ func (h *History) separate() {
 	}
 }
 
-// claim ranks a call as the author of changes that nobody named: one that ended comes before one that did not,
-// and one that named nothing before one that has done what it named.
+// claim ranks a call as the author of changes that nobody named: one that named nothing comes before one that has
+// done what it named. Last come one that never ended, and ssg run, which spans the calls of its agent.
 func (c *Call) claim() int {
-	if !c.Ended {
+	if !c.Ended || c.Client == "run" {
 		return 0
 	}
 	for _, change := range c.changes {
