@@ -92,6 +92,9 @@ type Decision struct {
 	Policy   string  `json:"-"` // A digest of all rules, catalogs and settings that were in force.
 	Changes  Changes `json:"-"`
 
+	// Checkpoint is set for the shell wrapper: the id under which to note what the call changed.
+	Checkpoint string `json:"checkpoint,omitempty"`
+
 	Probe    bool          `json:"probe,omitempty"` // One of doctor's probes: not to be audited or counted.
 	Duration time.Duration `json:"-"`
 	Steps    []Step        `json:"actions,omitempty"` // Filled only for Call.Explain.
