@@ -14,7 +14,7 @@ import (
 // What programs do with the secrets that they are handed.
 const (
 	// echoers print their input in some form, as do the readers. Any other program is taken to use it.
-	echoers = "tr jq gojq jaq yq sed gsed awk gawk perl openssl gzip dd python format-table format-list ft fl out-string out-host convertto-json"
+	echoers = "tr jq gojq jaq yq sed gsed awk gawk perl openssl gzip dd format-table format-list ft fl out-string out-host convertto-json"
 	// summarisers show nothing of their input.
 	summarisers = "wc md5sum md5 shasum sha1sum sha256sum sha512sum cksum ssh-add measure-object"
 	// loginOptions make a program take a secret on its input.
@@ -59,7 +59,7 @@ func HandSecrets(a *state.State, c *state.Command) {
 	case logsIn || val.Among(name, summarisers):
 		a.Take(c.Stdin)
 		c.Out = val.KeepSecrets(c.Out, nil)
-	case !val.Among(name, echoers) && (row == nil || !row.passes):
+	case !val.Among(name, echoers) && !slices.Contains(c.Argv, "json.tool") && (row == nil || !row.passes):
 		// What becomes of a whole file is in doubt, unless the loop around this command reads it.
 		c.Out = a.Keep(c.Out, func(s *state.Secret) bool { return s.Kind == state.InFile && !s.Loaded && !s.Picked })
 		a.Take(a.Keep(c.Stdin, func(s *state.Secret) bool { return s.Picked }))
@@ -69,7 +69,7 @@ func HandSecrets(a *state.State, c *state.Command) {
 // MaskSecrets takes from a filter's output the secrets of which it leaves only names, a count or a short piece.
 // A file is never masked: a comment or a value of several lines would get through.
 func MaskSecrets(a *state.State, c *state.Command) {
-	if val.Among(c.Name, "env genv") && printsEnvironment(c) {
+	if val.Among(c.Name, "env genv") && printsEnvironment(c) || c.Name == "jq" && val.Among(c.Operand(0), "env $ENV") {
 		c.Out = a.Environment(c)
 	}
 	if !val.HasSecret(c.Out) {
@@ -98,7 +98,7 @@ func MaskSecrets(a *state.State, c *state.Command) {
 	c.Out = a.Keep(c.Out, func(s *state.Secret) bool {
 		switch s.Kind {
 		case state.InFile:
-			s.Picked = s.Picked || strings.HasPrefix(script, "/") || c.Name == "jq" && len(script) > 1
+			s.Picked = s.Picked || strings.HasPrefix(script, "/") || c.Has("n") && namesKey(script) || c.Name == "jq" && len(script) > 1
 			return true
 		case state.InSearch:
 			return !masked && (!firstField || delimiter != ":")
@@ -182,7 +182,7 @@ func valuesOf(a *state.State, names []string) string {
 // printsEnvironment reports whether env is given no command, only variables.
 func printsEnvironment(c *state.Command) bool {
 	return !c.Has("help i ignore-environment version S split-string") && !slices.ContainsFunc(c.Operands, func(word string) bool {
-		return !strings.Contains(word, "=") && val.IsKnown(word)
+		return !strings.Contains(word, "=") && !val.HasSecret(word)
 	})
 }
 

@@ -41,7 +41,7 @@ var stores = []store{
 	{names: "railway", valued: "s e service environment", verbs: "variables", except: "-set, variables set|delete"},
 	{names: "netlify", verbs: "env:list -plain|json"},
 	{names: "heroku netlify", valued: "a app", verbs: "config:get|env:get *", named: true},
-	{names: "npm pnpm yarn", verbs: "token create, config get *authtoken|*_auth|*password"},
+	{names: "npm pnpm yarn", verbs: "token create"},
 
 	// Password stores.
 	{names: "vault bao", style: opt.SingleDash, valued: "field format mount", verbs: "kv get, read, print token, token create|lookup, unwrap", except: "read sys/*"},
