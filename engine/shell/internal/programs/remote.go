@@ -37,6 +37,7 @@ var remoteServices = []destruction{
 
 	// Hosting.
 	{names: "heroku", valued: "a app r remote", verbs: "pg:backups:restore|pg:copy, ... *:clear", except: "buildpacks:*|git:*|labs:*"},
+	{names: "vercel vc", verbs: "alias rm|remove"},
 	{names: "netlify ntl", verbs: "api delete*"},
 	{names: "supabase", verbs: "migration down -linked, stop -no-backup", except: "-local"},
 	{names: "wrangler", except: "-local"},

@@ -78,6 +78,8 @@ func gh(a *state.State, c *state.Command) {
 		a.Report(c, fact.GitDeleteRemote)
 	case strings.HasPrefix(endpoint, "repos/") && strings.Count(endpoint, "/") == 2:
 		a.Report(c, fact.DestroyInfra)
+	case !c.Has("help"):
+		a.Report(c, fact.DeleteRemote)
 	}
 }
 
