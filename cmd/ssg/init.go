@@ -49,6 +49,7 @@ With nothing declared and no --client, init installs for the clients that it det
 	o.Portable = flags.Bool("portable", false, "name no path of this machine in project files, and keep a copy of ssg in ~/.sigmashake/bin")
 	o.MCP = flags.Bool("mcp", true, "register the MCP server")
 	o.TurnGate = flags.Bool("turn-gate", false, "check changed files before the agent ends its turn")
+	o.Layers = flags.Bool("layers", false, "install the layers of ssg run, whatever the clients are")
 	o.Observe = flags.Bool("observe", false, "let this level's rules stop nothing, and record what they would have decided")
 	o.attach(cmd)
 	return cmd
@@ -56,7 +57,7 @@ With nothing declared and no --client, init installs for the clients that it det
 
 func (o *initOptions) request(cmd *cobra.Command) (resources.Install, error) {
 	request := o.Install
-	for name, value := range map[string]**bool{"portable": &request.Portable, "mcp": &request.MCP, "turn-gate": &request.TurnGate, "observe": &request.Observe} {
+	for name, value := range map[string]**bool{"portable": &request.Portable, "mcp": &request.MCP, "turn-gate": &request.TurnGate, "observe": &request.Observe, "layers": &request.Layers} {
 		if !cmd.Flags().Changed(name) {
 			*value = nil
 		}

@@ -26,7 +26,8 @@ func newRunCommand() *cobra.Command {
 libssg and ssg-seccomp. The rules are yours and those of the project in which you start it.
 
 The terminal, signals and exit status are the program's. The status is 127 if it is not found, 126 if it cannot start.
-A denied open fails with "Permission denied", and ssg blocked says why.`,
+What is denied fails with "Permission denied", and ssg blocked says why. Unless the program is a client whose hook
+ssg has installed, the project gets a checkpoint first, so that ssg undo can take the run back.`,
 		Example: "  ssg run -- claude\n  ssg run -- npm test",
 		Args: func(_ *cobra.Command, argv []string) error {
 			if len(argv) == 0 {
@@ -35,11 +36,18 @@ A denied open fails with "Permission denied", and ssg blocked says why.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, argv []string) error {
-			command, err := prepareRun(cmd.ErrOrStderr(), argv)
+			where, err := locateHere()
 			if err != nil {
 				return err
 			}
+			command, err := prepareRun(cmd.ErrOrStderr(), where, argv)
+			if err != nil {
+				return err
+			}
+			id := checkpointRun(cmd, where, argv)
+			command.Env = append(command.Env, checkpointVariable+"="+id)
 			err = become(command)
+			noteRun(where.dirs, where.project, id)
 			if _, ended := errors.AsType[exitCode](err); ended {
 				return err
 			}
@@ -54,13 +62,9 @@ A denied open fails with "Permission denied", and ssg blocked says why.`,
 	return cmd
 }
 
-func prepareRun(notes io.Writer, argv []string) (*exec.Cmd, error) {
-	where, err := locateHere()
-	if err != nil {
-		return nil, err
-	}
+func prepareRun(notes io.Writer, where here, argv []string) (*exec.Cmd, error) {
 	launch := native.Launch{HooksDir: where.dirs.Hooks, Workspace: where.dir, Layers: native.Installed(runtime.GOOS, where.dirs.Hooks)}
-	const install = "ssg init --client=aider installs them all, and changes no client's config"
+	const install = "ssg init --layers installs them all"
 	if len(launch.Layers) == 0 {
 		return nil, fmt.Errorf("no layer is installed in %s, so nothing would be checked; %s", where.dirs.Hooks, install)
 	}

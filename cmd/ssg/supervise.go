@@ -44,7 +44,7 @@ func newSuperviseCommand() *cobra.Command {
 			if !filepath.IsAbs(config.Workspace) {
 				return fmt.Errorf("SSG_WORKSPACE is %q; set it to an absolute path, or start in a directory that exists", config.Workspace)
 			}
-			gate := &hook.Gate{Dirs: dirs}
+			gate, project := &hook.Gate{Dirs: dirs}, dirs.Project(config.Workspace)
 			notices := make(chan string, 8)
 			gate.Evaluator.LastGood = &engine.LastGood{Notify: func(fault error) {
 				select {
@@ -53,6 +53,7 @@ func newSuperviseCommand() *cobra.Command {
 				}
 			}}
 			opens := gate.Opens("seccomp", config.Workspace)
+			config.Ended = func() { noteRun(dirs, project, os.Getenv(checkpointVariable)) }
 			config.Notices, config.Starts = notices, opens.Start
 			config.Permits = func(open supervisor.Open) bool { return opens.Permit(hook.Open(open)) }
 			config.Serve = func(ctx context.Context, listener net.Listener) error {

@@ -114,6 +114,7 @@ static void enter_filter(int channel) {
     if (recv(channel, socket_path, sizeof socket_path - 1, 0) <= 0) _exit(126);
     setenv("SSG_SOCKET", socket_path, 1);
     unsetenv("SSG_RUN_DIR");
+    unsetenv("SSG_RUN_CHECKPOINT");
 }
 
 static _Noreturn void become_supervisor(int reports, char **command, const sigset_t *mask) {

@@ -52,6 +52,9 @@ func Run(config Config) error {
 		if !status.Stopped() {
 			quiet()
 		}
+		if !status.Stopped() && config.Ended != nil {
+			config.Ended()
+		}
 		_ = unix.Send(config.Reports, binary.NativeEndian.AppendUint32(nil, uint32(status)), unix.MSG_NOSIGNAL)
 	})
 	return nil

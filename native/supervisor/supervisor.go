@@ -38,6 +38,7 @@ type Config struct {
 	Starts func(argv []string, dir string) bool
 	// Notices are shown on the command's standard error for as long as it runs.
 	Notices <-chan string
+	Ended   func() // Is called, if set, before the command's end is reported.
 	// Serve answers the other layers until ctx ends.
 	Serve func(ctx context.Context, listener net.Listener) error
 }

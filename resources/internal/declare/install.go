@@ -25,6 +25,7 @@ type Install struct {
 	MCP         *bool
 	TurnGate    *bool
 	Observe     *bool
+	Layers      *bool
 	MCPTools    []string
 	ProjectOnly bool
 	// DriftOnly is for --check, which leaves out the changes that are no drift.
@@ -109,7 +110,7 @@ func inUse(view *reconcile.View, revisions ...*revision) []*revision {
 			return true
 		}
 		_, installed := view.State.Installs[r.Root]
-		return !installed && r.Config.Clients == nil && len(r.Config.Packs) == 0
+		return !installed && r.Config.Clients == nil && len(r.Config.Packs) == 0 && !r.Config.Layers
 	})
 }
 
@@ -132,6 +133,7 @@ func revise(m site.Machine, view *reconcile.View, request Install) ([]*revision,
 	if target == nil {
 		return nil, errors.New("the home directory and / are not projects; run ssg init in a project, or use --scope=user for all of them")
 	}
+	target.Config.Layers = *cmp.Or(request.Layers, &target.Config.Layers)
 	if names == nil {
 		if names, err = defaultClients(m, request.Scope, target, other); err != nil {
 			return nil, err
@@ -144,7 +146,15 @@ func revise(m site.Machine, view *reconcile.View, request Install) ([]*revision,
 		moveTo(view, request.Scope, names, target, other)
 	}
 	target.add(names...)
-	target.MustCompile = slices.Contains(request.Clients, client.Antigravity)
+	target.MustCompile = slices.Contains(request.Clients, client.Antigravity) || request.Layers != nil && *request.Layers
+	if request.Layers != nil && !*request.Layers {
+		target.leaving = target.leaving || target.Config.Clients == nil
+		for _, c := range target.Clients() {
+			if c.Layers != client.NoLayers {
+				view.Notify(plan.Note, "the layers that come with "+c.Name+" stay", "ssg uninstall --client="+c.Name+" removes them.")
+			}
+		}
+	}
 	target.setOptions(request)
 	if request.ProjectOnly {
 		return []*revision{target}, nil
@@ -162,7 +172,7 @@ func defaultClients(m site.Machine, scope config.Scope, target, other *revision)
 	case target.Config.Clients != nil:
 		return slices.Clone(target.Config.Clients), nil
 	}
-	if detected := detectClients(m); len(detected)+len(target.Config.Packs) > 0 {
+	if detected := detectClients(m); len(detected)+len(target.Config.Packs) > 0 || target.Config.Layers || target.before.Layers {
 		return detected, nil
 	}
 	return nil, errors.New("found no agent client here; name one with --client: " + strings.Join(client.Names(), ", "))
@@ -197,7 +207,9 @@ func moveTo(view *reconcile.View, scope config.Scope, names []string, target, ot
 	if scope == config.ScopeProject {
 		view.Notify(plan.Warning, "the hooks move from the user's scope to this project, so they no longer guard other projects", "To have both, leave out --scope.")
 	}
+	hadLayers := other.Config.Layers
 	other.drop(names...)
+	target.Config.Layers = target.Config.Layers || hadLayers && !other.Config.Layers
 }
 
 func (r *revision) setOptions(request Install) {

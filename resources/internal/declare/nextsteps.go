@@ -30,6 +30,9 @@ func NextSteps(m site.Machine, applied plan.Plan) []string {
 	for _, root := range []string{m.Project, m.Dirs.Home} {
 		declared, _ := config.Load(root) // The plan has just read it.
 		s := site.Site{Machine: m, Root: root, Config: declared}
+		if declared.Layers && slices.ContainsFunc(s.LayerParts(client.AllLayers), changed) {
+			layers = client.AllLayers
+		}
 		for _, c := range s.Clients() {
 			if slices.ContainsFunc(append(s.Parts(c), s.LayerParts(c.Layers)...), changed) {
 				steps = append(steps, s.Steps(c)...)

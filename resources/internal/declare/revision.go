@@ -108,7 +108,7 @@ func (r *revision) add(names ...string) {
 
 func (r *revision) drop(names ...string) {
 	r.Config.Clients = slices.DeleteFunc(r.Config.Clients, func(name string) bool { return slices.Contains(names, name) })
-	r.leaving = true
+	r.leaving, r.Config.Layers = true, r.Config.Layers && len(r.Config.Clients) > 0
 }
 
 // siteFor settles which ssg a client's hook names.
@@ -128,10 +128,10 @@ func (r *revision) siteFor(view *reconcile.View, c client.Client) site.Site {
 
 // parts lists all that the site could hold. What it should not hold is unwanted.
 func (r *revision) parts(view *reconcile.View) []site.Part {
-	empty := len(r.Config.Clients) == 0
+	empty := len(r.Config.Clients) == 0 && !r.Config.Layers
 	starter, _ := view.Read(r.StarterPath())
 	parts := r.packParts(view)
-	if r.Config.Clients == nil && !r.leaving && len(r.Config.Packs)+len(r.before.Packs) > 0 && len(view.State.Installs[r.Root]) == 0 {
+	if r.Config.Clients == nil && empty && !r.leaving && len(r.Config.Packs)+len(r.before.Packs) > 0 && len(view.State.Installs[r.Root]) == 0 {
 		return append(parts, r.declarationPart(r.hadConfig)) // Another scope's hooks check the calls here.
 	}
 	// A project's copy may be the team's, so one user's "starter": false does not remove it.
@@ -155,6 +155,12 @@ func (r *revision) parts(view *reconcile.View) []site.Part {
 		}
 		parts = append(parts, site.UnwantedIf(!s.Declares(c.Name), own...)...)
 	}
+	if r.Config.Layers {
+		wantedLayers, parts = client.AllLayers, append(parts, r.layersBinary())
+	}
+	if r.before.Layers {
+		involvedLayers, parts = client.AllLayers, append(parts, site.UnwantedIf(true, r.layersBinary())...)
+	}
 	// A part may be listed more than once, and is then present if any listing wants it.
 	parts = append(parts, r.LayerParts(wantedLayers)...)
 	if involvedLayers > wantedLayers {
@@ -167,6 +173,13 @@ func (r *revision) parts(view *reconcile.View) []site.Part {
 		parts = append(parts, r.OldLayersPart())
 	}
 	return append(parts, r.declarationPart(r.hadConfig && starter == nil))
+}
+
+// layersBinary is the ssg that the layers ask.
+func (r *revision) layersBinary() site.Part {
+	s := r.Site
+	s.Portable = s.Config.Portable
+	return s.BinaryPart()
 }
 
 // declarationPart is the site's config. Packs keep it in place when the last client goes.
@@ -182,7 +195,7 @@ func (r *revision) declarationPart(handwritten bool) site.Part {
 }
 
 func (r *revision) isEmpty() bool {
-	return len(r.Config.Clients) == 0 && (r.reset || len(r.Config.Packs) == 0)
+	return len(r.Config.Clients) == 0 && !r.Config.Layers && (r.reset || len(r.Config.Packs) == 0)
 }
 
 // register notes in the state which shared resources the site needs.

@@ -37,6 +37,7 @@ func declaredKeys(c config.Config) jsonedit.Object {
 		"mcp", ifSet(c.MCP != nil && !*c.MCP, false),
 		"mcp_tools", ifSet(len(c.MCPTools) > 0, c.MCPTools),
 		"turn_gate", ifSet(c.TurnGate, true),
+		"layers", ifSet(c.Layers, true),
 		"observe", ifSet(c.Observe, true),
 		"packs", ifSet(len(c.Packs) > 0, packFields(c.Packs)),
 	)
