@@ -47,7 +47,8 @@ func (a *walker) call(c *state.Command, call *syntax.CallExpr) string {
 		return ""
 	}
 	temporary := slices.Clone(a.Changes[mark:])
-	if (programs.IsWindowsOnly(c) || strings.HasPrefix(strings.TrimPrefix(c.Text, "echo "), "$env:")) && a.Functions[c.Argv[0]] == nil {
+	if (programs.IsWindowsOnly(c) || strings.HasPrefix(strings.TrimPrefix(c.Text, "echo "), "$env:")) &&
+		!strings.Contains(c.Text, "<(") && a.Functions[c.Argv[0]] == nil {
 		return a.looseCode(c.Text, Windows, c.Stdin) // Its backslashes are no escapes.
 	}
 	c.Direct = true

@@ -199,7 +199,7 @@ type branches struct {
 
 func (b *branches) follow(condition, body []*syntax.Stmt, stdin string, holds, sure bool) {
 	b.Dir = b.start
-	b.statements(condition, stdin)
+	b.out.WriteString(val.SecretsOf(b.statements(condition, stdin)))
 	absent := b.absent
 	if last := len(condition) - 1; last >= 0 && len(absent) < maxRepeats {
 		absent, b.absent = slices.Concat(absent, b.missing(condition[last], true)), slices.Concat(absent, b.missing(condition[last], false))
