@@ -134,8 +134,8 @@ func fd(a *state.State, c *state.Command) {
 	c.Out = strings.Join(found.files(a), "\n") + "\n"
 }
 
-// runEach follows a command once for each value of its placeholder.
-func runEach(a *state.State, template []string, placeholder string, values []string) {
+// runEach follows a command once for each value of its placeholder, and returns the secrets that it prints.
+func runEach(a *state.State, template []string, placeholder string, values []string) (secrets string) {
 	for _, value := range values {
 		argv := val.Each(template, func(arg string) string {
 			if !a.Spend(len(arg) + strings.Count(arg, placeholder)*len(value)) {
@@ -144,10 +144,11 @@ func runEach(a *state.State, template []string, placeholder string, values []str
 			return strings.ReplaceAll(arg, placeholder, value)
 		})
 		if a.Err != nil || len(template) == 0 {
-			return
+			break
 		}
-		a.Subshell(func() { a.RunArgs(argv, val.Unknown) })
+		a.Subshell(func() { secrets = val.SecretsOf(secrets + a.RunArgs(argv, val.Unknown)) })
 	}
+	return secrets
 }
 
 func xargs(a *state.State, c *state.Command) {
@@ -162,7 +163,7 @@ func xargs(a *state.State, c *state.Command) {
 	case len(c.Operands) == 0:
 		c.Out = input
 	case c.Has("I i J replace"):
-		runEach(a, c.Operands, cmp.Or(c.Value("I i J replace"), "{}"), val.Lines(input))
+		c.Out += runEach(a, c.Operands, cmp.Or(c.Value("I i J replace"), "{}"), val.Lines(input))
 	case c.Has("0 d null delimiter"):
 		c.Out = a.RunArgs(slices.Concat(c.Operands, val.Lines(input)), val.Unknown)
 	default:
@@ -184,5 +185,5 @@ func parallel(a *state.State, c *state.Command) {
 	if len(template) > 0 {
 		values = val.Each(values, val.Quote)
 	}
-	runEach(a, []string{"sh", "-c", code}, "{}", values)
+	c.Out += runEach(a, []string{"sh", "-c", code}, "{}", values)
 }
