@@ -37,6 +37,7 @@ type actionList struct {
 	on       machine
 	surveyed *loss.Survey
 	earlier
+	origins origins
 	details []detail // Of each action.
 	err     error    // Of a search.
 }

@@ -16,7 +16,7 @@ func (l *actionList) addInner(line string) error {
 	system := l.layout.System
 	facts, err := shell.Analyze(line, shell.Env{
 		Layout: l.layout, Dir: l.dir, Dialect: dialectOf(system, l.call.Tool, line), Likely: l.likelyPaths, Secrets: l,
-		Variables: l.call.Dirs.ShellVariables(l.layout.Project),
+		Variables: l.call.Dirs.ShellVariables(l.layout.Project), Scripts: l.base.Origin != rules.OriginExec,
 	})
 	if err != nil {
 		return fmt.Errorf("cannot check this command: %w", err)
@@ -29,7 +29,10 @@ func (l *actionList) addInner(line string) error {
 		action.Inner, action.Effect = true, string(fact.Effect)
 		action.Command, action.Program, action.Args = fact.Command, fact.Program, fact.Args
 		action.Operation = l.operationOf(fact)
-		known := detail{other: fact.Other, git: fact.Git}
+		known := detail{other: fact.Other, git: fact.Git, script: fact.Script}
+		if fact.Script != nil {
+			l.inScript(&action, fact.Script)
+		}
 		if fact.Path == "" {
 			l.add(action, known)
 			continue
@@ -42,7 +45,7 @@ func (l *actionList) addInner(line string) error {
 			continue
 		}
 		action.Place, action.Paths = fact.Place, []string{fact.Path}
-		l.add(action, detail{})
+		l.add(action, detail{script: fact.Script})
 	}
 	return nil
 }

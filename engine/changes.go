@@ -26,6 +26,7 @@ func (l *actionList) changes() Changes {
 		a := &l.actions[i]
 		writes := rules.Write.Covers(a.Target)
 		switch {
+		case l.details[i].script != nil && (a.Place == paths.Project || a.Place == paths.ProjectRoot): // The tree covers it.
 		case a.Operation == restoreOperation:
 			changes.Paths = append(changes.Paths, l.survey().NamedFiles(l.details[i].git)...)
 		case writes && l.details[i].onThisDisk && !l.survey().IsCache(a.Paths[0]) && !l.onlyFills(a):

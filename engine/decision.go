@@ -46,6 +46,9 @@ func (l *actionList) decidedBy(m policy.Match) Decision {
 	if rule.Verdict == rules.Ask {
 		decision.Prompt, decision.AlwaysAsk = rule.Prompt, rule.AlwaysAsk
 	}
+	if chain := l.chainOf(m.Action); chain != "" {
+		decision.Reason += " It comes from: " + chain
+	}
 	if rule.Verdict == rules.Force {
 		decision.Substitute = rule.Substitute
 	}
@@ -95,7 +98,7 @@ func (l *actionList) explained(j *policy.Judgement, m policy.Match) Step {
 	if m.Action == &l.actions[0] {
 		step.Facts[rules.BranchField] = m.Action.Look(rules.BranchField, nil)
 	}
-	step.Facts["origin"] = m.Action.Origin
+	step.Facts["origin"], step.Facts["chain"] = m.Action.SettledOrigin(), l.chainOf(m.Action)
 	maps.DeleteFunc(step.Facts, func(_, value string) bool { return value == "" })
 	for allow, why := range j.Overruled(m) {
 		step.Overruled = append(step.Overruled, fmt.Sprintf("ALLOW %s (%s) matches, but %s", allow.ID, allow.Position, why))

@@ -19,6 +19,7 @@ type detail struct {
 	onThisDisk bool       // Its path is one of this machine.
 	other      string     // The other end of a copy or a rename.
 	git        *shell.Git // What a discard, a stash or a push works on.
+	script     *shell.Script
 
 	looked map[string]string
 }

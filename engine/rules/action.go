@@ -58,7 +58,9 @@ type Action struct {
 	Place    string
 	Effect   string
 
-	Origin    string
+	Origin string
+	// Settle gives the origin of an action in a script, where that takes a look at git. Until then Origin is script.
+	Settle    func() string
 	Operation string
 	Project   string
 	// Look gives the value of a field that takes a look at the disk or git. It may spare itself the look where the
@@ -73,4 +75,12 @@ type Action struct {
 	MCPServer string
 	MCPTool   string
 	Input     map[string]any
+}
+
+// SettledOrigin is Origin, after the look that it may take.
+func (a *Action) SettledOrigin() string {
+	if a.Settle != nil {
+		a.Origin, a.Settle = a.Settle(), nil
+	}
+	return a.Origin
 }

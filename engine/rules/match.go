@@ -46,6 +46,20 @@ func (m *Matcher) Matches(r *Rule, a *Action) (bool, error) {
 	if !r.Target.Covers(a.Target) && (r.Target != Execution || !a.Inner || a.Command == "") {
 		return false, nil
 	}
+	matches, err := m.seesAndHolds(r, a)
+	if a.Settle == nil || err != nil {
+		return matches, err
+	}
+	// Git is asked only if the two origins that a script may have give different answers.
+	a.Origin = OriginProjectScript
+	ifCommitted, err := m.seesAndHolds(r, a)
+	if a.Origin = OriginScript; ifCommitted != matches && a.SettledOrigin() == OriginProjectScript {
+		matches = ifCommitted
+	}
+	return matches, err
+}
+
+func (m *Matcher) seesAndHolds(r *Rule, a *Action) (bool, error) {
 	if !r.sees(a) {
 		return false, nil
 	}

@@ -151,11 +151,11 @@ func (a *State) Within(script *fact.Script, follow func()) {
 	if outer == nil {
 		a.entries, a.otherEntries = a.otherEntries, a.entries
 	}
-	starting := a.Starting
+	starting, asked := a.Starting, a.asked
 	a.Starting = ""
 	a.scriptDepth++
 	follow()
-	a.Starting = starting
+	a.Starting, a.asked = starting, asked
 	a.scriptDepth--
 	found := len(a.Facts) - start
 	a.workOfScripts, a.factsOfScripts = a.workOfScripts+work-a.work, counted+found
@@ -165,8 +165,12 @@ func (a *State) Within(script *fact.Script, follow func()) {
 	}
 }
 
-// Printed keeps a script from using up the line's allowance with what it prints.
+// Printed is what a script hands on of its output: not the secrets that it has shown itself, and not so much that it
+// uses up the line's allowance.
 func (a *State) Printed(out string) string {
+	if a.Script != nil && !a.Captured {
+		out = a.Keep(out, func(*Secret) bool { return false })
+	}
 	if a.Script != nil && !a.Script.Rewritten && len(out) > val.MaxPath {
 		return out[:strings.LastIndexByte(out[:val.MaxPath], '\n')+1] + val.Derived(out)
 	}

@@ -1,0 +1,86 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ssg/engine/rules"
+	"ssg/engine/shell"
+	"ssg/internal/git"
+)
+
+// maxLink is the most characters that a chain shows of one command.
+const maxLink = 100
+
+// origins finds out whether scripts are committed. It asks git once for each file.
+type origins struct {
+	scripts   map[*shell.Script]string
+	committed map[string]string
+}
+
+// inScript marks an action as a script's. Whether that is the project's is left open until it matters.
+func (l *actionList) inScript(action *rules.Action, script *shell.Script) {
+	if action.Origin = rules.OriginScript; !script.Rewritten {
+		action.Settle = func() string { return l.originOf(script) }
+	}
+}
+
+func (l *actionList) originOf(script *shell.Script) string {
+	if l.origins.scripts == nil {
+		l.origins = origins{map[*shell.Script]string{}, map[string]string{}}
+	}
+	if l.origins.scripts[script] == "" {
+		if l.origins.scripts[script] = rules.OriginScript; script.IsIn(l.committedText) {
+			l.origins.scripts[script] = rules.OriginProjectScript
+		}
+	}
+	return l.origins.scripts[script]
+}
+
+// committedText returns a file as HEAD has it. In a project without git, that is the file as it stands.
+func (l *actionList) committedText(name string) string {
+	text, known := l.origins.committed[name]
+	if known {
+		return text
+	}
+	resolved, _ := l.layout.Resolve(name, true)
+	var data []byte
+	err := git.ErrNotInstalled
+	if repo, inGit := git.Find(filepath.FromSlash(resolved)); inGit && l.on.disk == nil {
+		rel, _ := l.layout.System.Within(filepath.ToSlash(repo.Root), resolved)
+		data, err = repo.Output(context.Background(), "cat-file", "blob", "HEAD:"+rel)
+	}
+	root, _ := l.layout.Resolve(cmp.Or(l.layout.Project, l.dir), true)
+	if _, inProject := l.layout.System.Within(root, resolved); inProject && errors.Is(err, git.ErrNotInstalled) {
+		data, _ = l.layout.Files().ReadFile(resolved, shell.MaxScriptLength) // What cannot be read is not committed.
+	}
+	l.origins.committed[name] = string(data)
+	return string(data)
+}
+
+// chainOf names the way from the call to an action in a script, and is empty for any other.
+func (l *actionList) chainOf(action *rules.Action) string {
+	var links []string
+	for i := range l.actions {
+		if &l.actions[i] != action || l.details[i].script == nil {
+			continue
+		}
+		links = []string{action.Command}
+		for script := l.details[i].script; script != nil; script = script.Parent {
+			links = append(links, script.Name)
+		}
+	}
+	slices.Reverse(links)
+	for i, link := range links {
+		if short := []rune(strings.Join(strings.Fields(link), " ")); len(short) > maxLink {
+			links[i] = string(short[:maxLink]) + "..."
+		} else {
+			links[i] = string(short)
+		}
+	}
+	return strings.Join(slices.Compact(links), " > ")
+}
