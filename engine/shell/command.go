@@ -79,6 +79,9 @@ func (a *walker) Run(c *state.Command) string {
 				return
 			}
 		}
+		if c.Direct && val.HasSecret(c.Argv[0]) && !val.HasSecret(c.Text) { // The shell names the command that it cannot find.
+			defer func(word string) { c.Out += val.SecretsOf(word) }(c.Argv[0])
+		}
 		programs.HandSecrets(a.State, c)
 		if programs.Follow(a.State, c); a.Script != nil && c.Direct && val.Among(c.Argv[0], "exit return break continue") {
 			a.Left = c.Argv[0]

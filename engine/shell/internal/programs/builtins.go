@@ -70,7 +70,7 @@ func popDir(a *state.State, c *state.Command) {
 // trap looks at the code when the shell ends, by when the variables that it uses are set.
 func trap(a *state.State, c *state.Command) {
 	c.Out = ""
-	a.AtExit = append(a.AtExit, func() { a.Code(c.Operand(0), val.Unknown) })
+	a.AtExit = append(a.AtExit, func() { a.Show(c, a.Code(c.Operand(0), val.Unknown)) })
 }
 
 // alias only defines a name. Like a script that is written and not started, it counts once the line uses it.

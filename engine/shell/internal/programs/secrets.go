@@ -41,9 +41,6 @@ func HandSecrets(a *state.State, c *state.Command) {
 	logsIn := slices.ContainsFunc(c.Argv, func(arg string) bool { return val.Among(arg, loginOptions) }) ||
 		val.Among(name, "gh glab") && val.First(c.Args()) == "secret"
 	a.Take(c.Argv...)
-	if c.Direct && !val.HasSecret(c.Text) {
-		defer func(word string) { c.Out += val.SecretsOf(word) }(c.Argv[0]) // The shell names the command that it cannot find.
-	}
 	c.Argv[0] = val.KeepSecrets(c.Argv[0], nil) // The assignments of env $(cat .env), or of eval.
 	for i := 1; i < len(c.Argv) && val.Among(name, publishers) && !logsIn; i++ {
 		if !val.Among(c.Argv[i-1], "-H --header -u --user --oauth2-bearer") {
