@@ -45,7 +45,7 @@ ssg has installed, the project gets a checkpoint first, so that ssg undo can tak
 				return err
 			}
 			id := checkpointRun(cmd, where, argv)
-			command.Env = append(command.Env, checkpointVariable+"="+id)
+			haveNoted(command, where, id)
 			err = become(command)
 			noteRun(where.dirs, where.project, id)
 			if _, ended := errors.AsType[exitCode](err); ended {

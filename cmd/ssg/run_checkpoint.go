@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -15,6 +18,7 @@ import (
 	"ssg/internal/config"
 	"ssg/internal/display"
 	"ssg/internal/locate"
+	"ssg/native"
 	"ssg/native/supervisor"
 )
 
@@ -23,11 +27,12 @@ const checkpointVariable = "SSG_RUN_CHECKPOINT"
 
 // checkpointRun saves the project before a program that no hook covers. It returns "" where that is not needed.
 func checkpointRun(cmd *cobra.Command, where here, argv []string) (id string) {
-	if supervisor.Present() || hasHook(where, strings.TrimSuffix(filepath.Base(argv[0]), ".exe")) {
+	store := checkpoint.Load(where.dirs, where.project)
+	if !store.Enabled || supervisor.Present() || hasHook(where, strings.TrimSuffix(filepath.Base(argv[0]), ".exe")) {
 		return ""
 	}
 	call := checkpoint.Call{ID: audit.NewID(), Client: "run", Subject: audit.Redact(strings.Join(argv, " ")), Tree: true}
-	if problem := checkpoint.Load(where.dirs, where.project).Project(where.project).Take(cmd.Context(), call).Problem; problem != nil {
+	if problem := store.Project(where.project).Take(cmd.Context(), call).Problem; problem != nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), "ssg: not all files are saved for ssg undo:", display.Line(problem.Error()))
 	}
 	return call.ID
@@ -41,6 +46,19 @@ func hasHook(where here, program string) bool {
 			return root != "" && c.Name != "aider" && slices.Contains(c.Programs, program) && slices.Contains(declared.Clients, c.Name)
 		})
 	})
+}
+
+// haveNoted sees to it that some process is left to call noteRun, since ssg run becomes its command.
+func haveNoted(command *exec.Cmd, where here, id string) {
+	self, err := os.Executable()
+	if _, unfit := exec.LookPath(command.Path); id == "" || err != nil || unfit != nil || runtime.GOOS == "windows" {
+		return
+	}
+	if supervisor.Available && command.Path == filepath.Join(where.dirs.Hooks, native.Seccomp.Entry(runtime.GOOS)) {
+		command.Env = append(command.Env, checkpointVariable+"="+id)
+	} else {
+		command.Path, command.Args = self, append([]string{self, "hook", "wrap", where.dirs.Home, id, command.Path}, command.Args[1:]...)
+	}
 }
 
 // noteRun records what the run has changed. Without that, ssg undo takes the changes for conflicts.
