@@ -44,9 +44,6 @@ func TestEveryStarterRuleHasBothExamplesAndAMessage(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, rule := range parsed {
-		if rule.ID == "confirm-undo" {
-			continue
-		}
 		kinds := map[bool]bool{}
 		for _, example := range rule.Examples {
 			kinds[example.Catches] = true
