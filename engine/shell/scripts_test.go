@@ -121,3 +121,18 @@ func TestPowerShellKeepsItsHome(t *testing.T) {
 		}
 	}
 }
+
+func FuzzScripts(f *testing.F) {
+	for _, name := range []string{"shell", "tasks", "code"} {
+		archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
+		if err != nil {
+			f.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			f.Add(string(file.Data))
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		deleted(t, "sh a reset; python a --hard; node a reset; make -f a all clean; just -f a all; ./a", envWith(map[string]string{"a": text}))
+	})
+}

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -215,7 +214,7 @@ func (a *State) FollowInput(c *Command, follow func(text string)) {
 		a.Host = nil // The file is here, wherever the program runs.
 		source, ok := a.Load(name)
 		if a.Host = host; ok {
-			a.Start(source.Whole(cmp.Or(c.Text, name)), func() { follow(source.Text) })
+			a.Start(source.Whole(path.Base(name)), func() { follow(source.Text) })
 		}
 	}
 	a.Fed = fed
