@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -61,8 +62,17 @@ func daemonPays(call engine.Call) bool {
 	if _, err := os.Lstat(call.Dirs.DaemonSocket()); err != nil {
 		return false
 	}
+	// The socket is the user's, so its answer cannot stand for an administrator's rules.
+	if _, err := os.Lstat(locate.SystemDir()); err == nil {
+		return false
+	}
 	return slices.ContainsFunc([]string{call.Project, call.Dirs.Home}, func(root string) bool {
-		return root != "" && holdsManyRules(locate.RulesDir(root))
+		if root == "" {
+			return false
+		}
+		packs := filepath.Join(root, locate.DataDirName, locate.PacksDirName)
+		names, _ := os.ReadDir(packs) // The evaluator reports what cannot be read.
+		return holdsManyRules(locate.RulesDir(root)) || slices.ContainsFunc(names, func(pack os.DirEntry) bool { return holdsManyRules(filepath.Join(packs, pack.Name())) })
 	})
 }
 

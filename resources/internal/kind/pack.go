@@ -84,14 +84,18 @@ func PackState(declared config.Pack, files pack.Files) string {
 
 func (p Pack) Plan(view *reconcile.View, present bool) (plan.Change, error) {
 	change := plan.Change{Action: plan.None, Path: p.Dir}
+	if !present {
+		if view.SetRecord(p.Dir, reconcile.Record{}); p.isStillDeclared(view) {
+			return change, nil
+		}
+	}
 	current, err := ReadPack(view, p.Dir)
-	if err != nil || !present && p.isStillDeclared(view) {
+	if err != nil {
 		return change, err
 	}
 	wanted := pack.Files{}
 	switch state := PackState(p.Declared, current); {
 	case !present:
-		view.SetRecord(p.Dir, reconcile.Record{})
 		change.Rules = pack.Compare(current, nil)
 	case state == PackIntact:
 		return change, nil

@@ -66,13 +66,13 @@ func (h managedHook) Plan(view *reconcile.View, present bool) (plan.Change, erro
 	return change, err
 }
 
-// CheckAccess reports the files at or below a path that users can change, or cannot read.
+// CheckAccess reports the files at or below a path that users can change, or cannot read, of those that their calls depend on.
 func CheckAccess(view *reconcile.View, path string) {
-	_ = filepath.WalkDir(path, func(name string, _ fs.DirEntry, err error) error { // Each fault is a notice.
-		switch base := filepath.Base(name); {
-		case err != nil, base == "journal.json":
-		case base == kind.ReplacedDirName:
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, _ error) error { // Each fault is a notice.
+		switch base, isDir := filepath.Base(name), entry != nil && entry.IsDir(); {
+		case isDir && (base[0] == '.' || base == kind.ReplacedDirName):
 			return fs.SkipDir
+		case name != path && !isDir && (base == "journal.json" || filepath.Ext(base) != ".rules" && filepath.Ext(base) != ".json"):
 		case stat.Replaceable(name) != "":
 			view.Notify(plan.Failure, "users can change the system level: "+stat.Replaceable(name), "Give it to root, and let nobody else write to it.")
 		case stat.Closed(name, false) != "":

@@ -38,14 +38,16 @@ func ssg(a *state.State, c *state.Command) {
 		return
 	}
 	on, purges := map[string]bool{}, false
-	for _, flag := range opt.Parse(args, "since conversation", opt.Anywhere).Flags {
+	parsed := opt.Parse(args, "since conversation scope ref path name", opt.Anywhere)
+	for _, flag := range parsed.Flags {
 		on[flag.Name], purges = flag.Value == "" || flag.Value == "true", purges || flag.Name == "purge"
 	}
 	switch {
 	case on["dry-run"] || on["check"] || on["help"] || on["h"] || on["list"] && val.Among(verb, "allow undo") && !purges:
+	case verb == "pack" && (len(parsed.Operands) == 0 || parsed.Operands[0] == "list"):
 	case verb == "undo" && !purges:
 		a.Report(c, fact.Undo)
-	case val.Among(verb, "init uninstall serve allow undo") || val.StartsUnknown(verb) && !c.Has("h"):
+	case val.Among(verb, "init uninstall pack serve allow undo") || val.StartsUnknown(verb) && !c.Has("h"):
 		a.Report(c, fact.ChangeGuard)
 	}
 }
