@@ -201,6 +201,7 @@ func revisePacks(ctx context.Context, m site.Machine, scope config.Scope, has fu
 		if r.System {
 			parts = r.systemParts(view)
 		} else {
+			noteShadowedRules(m, view, r)
 			parts = r.parts(view)
 			r.register(view, append([]string{}, view.State.Installs[r.Root]...))
 		}

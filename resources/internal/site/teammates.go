@@ -44,7 +44,7 @@ func (s Site) committedConfig(file fileResource) reconcile.Resource {
 	return s.committed(committed{file, func(text []byte) bool {
 		declared, _ := config.Parse(text)
 		return declared.Observe || declared.Layers || len(declared.Packs) > 0
-	}, "then neither installs from it nor obeys it"})
+	}, "then ignores its settings and denies each call that it would ask about"})
 }
 
 func (s Site) committed(file committed) reconcile.Resource {
