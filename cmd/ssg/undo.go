@@ -139,8 +139,8 @@ func (r *undoRun) resolve(history *undo.History) (undo.Request, error) {
 		err = timeErr
 	case errors.Is(err, undo.ErrNoCall): // A call that changed nothing is only in the audit log.
 		var found []audit.Record
-		for record := range audit.Of(r.where.dirs).Scan(audit.Filter{Text: r.since, Project: r.where.project}) {
-			if strings.HasPrefix(record.ID, r.since) {
+		for record, readErr := range audit.Of(r.where.dirs).Scan(audit.Filter{Text: r.since, Project: r.where.project}) {
+			if readErr == nil && strings.HasPrefix(record.ID, r.since) {
 				found = append(found, record)
 			}
 		}

@@ -39,7 +39,7 @@ func lstat(path string) (status, error) {
 	if err != nil {
 		return status{}, err
 	}
-	seen := status{kind: Special, mode: info.Mode() & modeBits, size: info.Size(), changed: info.ModTime().UnixNano()}
+	seen := status{kind: Special, mode: info.Mode().Perm(), size: info.Size(), changed: info.ModTime().UnixNano()}
 	switch info.Mode().Type() {
 	case 0:
 		seen.kind = File

@@ -192,6 +192,10 @@ func (s Store) sweep(current string, wanted []job) error {
 			}
 		}
 	}
+	used := s.measure()
+	if used > s.MaxBytes+16*blockSize && current != "" { // The cap was lowered, perhaps below the current project's tree.
+		_ = os.Remove(Project{dir: current}.file("manifest")) // It may have none.
+	}
 	inv, err := s.inventory(current)
 	if err != nil {
 		return err
@@ -207,7 +211,6 @@ func (s Store) sweep(current string, wanted []job) error {
 		objects = append(objects, o)
 	}
 	slices.SortFunc(objects, func(a, b *object) int { return a.compare(b.use) })
-	used := s.measure()
 	for _, o := range s.choose(objects, used, current, wanted) {
 		for _, project := range o.manifests { // First, so that no manifest says "saved" of what is gone.
 			if err := os.Remove(project.file("manifest")); err != nil && !isMissing(err) {

@@ -68,10 +68,10 @@ func (p Project) readManifest() manifest {
 // updateManifest stores new listings. An empty one removes its key.
 func (p Project) updateManifest(room *room, m manifest, updates map[string]string) error {
 	for key, value := range updates {
-		switch {
-		case value == m.listings[key]:
+		switch value {
+		case m.listings[key]:
 			delete(updates, key)
-		case value == "":
+		case "":
 			delete(m.listings, key)
 		default:
 			m.listings[key] = value

@@ -6,8 +6,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,7 +29,29 @@ func (p Project) surveyExactly(paths []string) snapshot {
 		}
 		found[path] = &state
 	}
+	found.dropOtherSpellings()
 	return found
+}
+
+// dropOtherSpellings is for file systems that ignore case. After "mv a A" both names lead to the file, and
+// removing A as the call's would remove a.
+func (s snapshot) dropOtherSpellings() {
+	spellings := map[string]int{}
+	for path, state := range s {
+		if state.Kind != Absent {
+			spellings[strings.ToLower(path)]++
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(s)) {
+		if spellings[strings.ToLower(path)] < 2 {
+			continue
+		}
+		entries, err := os.ReadDir(filepath.Dir(path))
+		listed := slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == filepath.Base(path) })
+		if parent := s[filepath.Dir(path)]; err == nil && !listed || parent != nil && parent.Kind == Absent {
+			*s[path] = State{}
+		}
+	}
 }
 
 // Look returns what stands at each path now, with the hash of each file that could be saved.

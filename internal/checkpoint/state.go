@@ -124,8 +124,6 @@ func (n *Name) UnmarshalText(data []byte) (err error) {
 	return err
 }
 
-const modeBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
-
 // status is the result of one stat call.
 type status struct {
 	kind    Kind

@@ -181,7 +181,7 @@ func resolve(path string) string {
 
 // resolveParent follows every link in an absolute path, except in its last element.
 func resolveParent(path string) string {
-	dir, base := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	dir, base := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if base == "" || dir == "" {
 		return filepath.Clean(path)
 	}

@@ -162,6 +162,20 @@ func TestParallelCheckpointsKeepTheCap(t *testing.T) {
 	running.Wait()
 }
 
+func TestALoweredCapIsKept(t *testing.T) {
+	b := newBench(t, config.Config{})
+	for i := range 6 {
+		b.put(fmt.Sprint("f", i), mib, i)
+	}
+	b.call(func() {})
+	b.MaxBytes = 2 * mib
+	small := b.put("small", 10, "small")
+	if outcome := b.call(func() { b.sh("rm small") }, "small"); outcome.Unsaved || !b.Holds(small) {
+		t.Errorf("%+v", outcome)
+	}
+	b.wantUnderCap()
+}
+
 func TestOldCheckpointsExpire(t *testing.T) {
 	b := newBench(t, config.Config{})
 	gone, live := b.put("gone", 10, 1), b.put("live", 10, 2)

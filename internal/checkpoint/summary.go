@@ -47,14 +47,7 @@ func (p Project) Summary() Summary {
 			summary.Oldest = first
 		}
 	}
-	for _, name := range []string{"problem", "problem-named"} {
-		text, err := os.Readlink(p.file(name))
-		if err != nil {
-			data, _ := os.ReadFile(p.file(name)) // Mostly there is none.
-			text = string(data)
-		}
-		summary.Problem = cmp.Or(summary.Problem, text)
-	}
+	summary.Problem = cmp.Or(summary.Problem, p.Problem())
 	for key, data := range p.readManifest().listings {
 		if strings.HasPrefix(key, refsKey) || !strings.Contains(data, string(TooLarge)) && !strings.Contains(data, string(NoRoom)) {
 			continue
@@ -96,4 +89,39 @@ func (s Store) Check(ctx context.Context) error {
 		err = os.Remove(probe)
 	}
 	return err
+}
+
+// Problem says why the project's last checkpoint was not complete, or is "".
+func (p Project) Problem() (problem string) {
+	for _, name := range []string{"problem", "problem-named"} {
+		text, err := os.Readlink(p.file(name))
+		if err != nil {
+			data, _ := os.ReadFile(p.file(name)) // Mostly there is none.
+			text = string(data)
+		}
+		problem = cmp.Or(problem, text)
+	}
+	return problem
+}
+
+// noteProblem keeps what went wrong for status and doctor, until a checkpoint at least as large succeeds.
+func (p Project) noteProblem(problem error, tree bool) {
+	paths := []string{p.file("problem-named")}
+	if tree {
+		paths = append(paths, p.file("problem"))
+	}
+	if problem == nil {
+		for _, path := range paths {
+			if stampAt(path) != 0 {
+				_ = os.Remove(path) // Else it is shown for longer.
+			}
+		}
+		return
+	}
+	// A link holds a short text without a block, so this works on a full disk. Else doctor's own write fails too.
+	path, text := paths[len(paths)-1], problem.Error()
+	_ = os.Remove(path)
+	if text = text[:min(len(text), 400)]; os.Symlink(text, path) != nil && os.Symlink(text[:min(len(text), 59)], path) != nil {
+		_ = os.WriteFile(path, []byte(text), 0o600)
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -88,7 +87,7 @@ func (p *Project) take(ctx context.Context, before Record, named []string, endan
 		case record.Partial:
 			outcome.Problem = errors.New("the project could not be walked in two seconds")
 		case saver.unsaved > 0:
-			outcome.Problem = fmt.Errorf("%d files are not saved yet, and later calls go on with them", saver.unsaved)
+			outcome.Problem = fmt.Errorf("later calls go on with the files that are not saved yet (%d)", saver.unsaved)
 		case saver.missed:
 			outcome.Problem = errors.New("a file that the call named could not be saved")
 		}
@@ -226,27 +225,4 @@ func (p Project) Peek(ctx context.Context, tree bool) []Record {
 		records = append(records, Record{Event: Seen, Time: time.Now(), Tree: true, Found: walked.found, Moves: walked.moves, Partial: walked.partial})
 	}
 	return records
-}
-
-// noteProblem keeps what went wrong for status and doctor, until a checkpoint at least as large succeeds.
-func (p Project) noteProblem(problem error, tree bool) {
-	paths := []string{p.file("problem-named")}
-	if tree {
-		paths = append(paths, p.file("problem"))
-	}
-	if problem == nil {
-		for _, path := range paths {
-			if stampAt(path) != 0 {
-				_ = os.Remove(path) // Else it is shown for longer.
-			}
-		}
-		return
-	}
-	// A link holds its text without a block, so this works on a full disk and in a full store. Doctor's own
-	// save finds what fails here too.
-	path, text := paths[len(paths)-1], problem.Error()
-	_ = os.Remove(path)
-	if text = text[:min(len(text), 400)]; os.Symlink(text, path) != nil {
-		_ = os.WriteFile(path, []byte(text), 0o600)
-	}
 }

@@ -107,7 +107,7 @@ func (h *History) Plan(ctx context.Context, request Request) (*Plan, error) {
 			}
 		}
 		if lastUndone == nil && len(request.Paths) == 0 {
-			refs = append(refs, slices.DeleteFunc(h.refsOf(call), func(ref Ref) bool { return ref.committed })...)
+			refs = append(refs, slices.DeleteFunc(h.refsOf(ctx, call), func(ref Ref) bool { return ref.committed })...)
 		}
 	}
 	plan := h.plan(ctx, nil, request)

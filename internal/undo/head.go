@@ -20,6 +20,10 @@ import (
 
 // dropFollowers takes out of a call the files that went from what one HEAD holds to what the next one does.
 func (h *History) dropFollowers(ctx context.Context, call *Call) {
+	if call.sifted || len(call.moves) == 0 {
+		return
+	}
+	call.sifted = true
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	emptied := map[checkpoint.Name]bool{}
@@ -41,6 +45,8 @@ func (h *History) dropFollowers(ctx context.Context, call *Call) {
 			if isCheckout(c.Before, id[0], forms) && isCheckout(c.After, id[1], forms) {
 				delete(call.changes, c.Path)
 				markParents(c.Path, emptied, true)
+			} else {
+				call.dirty = true
 			}
 		}
 	}
@@ -131,7 +137,8 @@ type Ref struct {
 	committed bool
 }
 
-func (h *History) refsOf(call *Call) []Ref {
+func (h *History) refsOf(ctx context.Context, call *Call) []Ref {
+	h.dropFollowers(ctx, call)
 	var refs []Ref
 	for _, move := range call.moves {
 		ref := Ref{Call: call.ID, Name: "a stash", Old: move.Old, New: move.New}
@@ -155,6 +162,8 @@ func (h *History) refsOf(call *Call) []Ref {
 			words = append(words, "branch", "-f", branch, move.Old)
 		case ref.committed:
 			words = append(words, "reset", "--soft", move.Old)
+		case call.dirty: // With --keep, git would refuse.
+			words = append(words, "reset", move.Old)
 		default:
 			words = append(words, "reset", "--keep", move.Old)
 		}

@@ -34,6 +34,7 @@ type Call struct {
 	undoes     []checkpoint.Taken
 	passed     bool // An undo of all of it was carried out, perhaps with conflicts.
 	sifted     bool // What only followed HEAD is out of changes.
+	dirty      bool // A file that differs between the two HEADs had changes of its own.
 }
 
 // change is what one call did to one path.
@@ -301,9 +302,6 @@ func (c *change) matters() bool {
 
 // changesOf lists a call's changes by path.
 func (h *History) changesOf(ctx context.Context, call *Call) []*change {
-	if !call.sifted {
-		call.sifted = true
-		h.dropFollowers(ctx, call)
-	}
+	h.dropFollowers(ctx, call)
 	return slices.SortedFunc(maps.Values(call.changes), func(a, b *change) int { return strings.Compare(string(a.Path), string(b.Path)) })
 }

@@ -57,7 +57,7 @@ func (h *History) List(ctx context.Context, request Request) ([]Entry, error) {
 func (h *History) entry(ctx context.Context, call *Call, request Request) Entry {
 	entry := Entry{
 		Time: call.Time, ID: call.ID, Client: call.Client, Conversation: call.Conversation, Call: call.Subject,
-		Files: []ListedFile{}, Refs: h.refsOf(call), Unfinished: !call.Ended, Undone: true,
+		Files: []ListedFile{}, Refs: h.refsOf(ctx, call), Unfinished: !call.Ended, Undone: true,
 	}
 	if call.Ended {
 		entry.Seconds = int(h.ended(call).Sub(call.Time).Seconds())

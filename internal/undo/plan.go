@@ -3,10 +3,8 @@ package undo
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -70,6 +68,9 @@ func (h *History) plan(ctx context.Context, calls []*Call, request Request) *Pla
 	}
 	for _, call := range calls {
 		p.addCall(ctx, h, call, calls)
+	}
+	if problem := h.Project.Problem(); problem != "" {
+		p.Notes = append(p.Notes, "The last checkpoint failed or is not complete, so the latest call may be missing here: "+problem+".")
 	}
 	p.addPartners(h)
 	paths := slices.Sorted(maps.Keys(p.chains))
@@ -258,84 +259,6 @@ func (p *Plan) blobsInGit(ctx context.Context) map[string]bool {
 		}
 	}
 	return found
-}
-
-// clearDirectories plans to remove all from the directories that stand where a file or a link belongs.
-func (p *Plan) clearDirectories(ctx context.Context) {
-	var inside []string
-	for dir, step := range p.Steps {
-		if step.Now.Kind == checkpoint.Dir && isLeaf(step.Want) {
-			_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error { // What is missed keeps the directory.
-				if p.chains[path] == nil {
-					inside = append(inside, path)
-				}
-				return nil
-			})
-		}
-	}
-	for path, now := range p.Project.Look(ctx, inside) {
-		if cannotSave(now) == "" {
-			p.Steps[path] = &Step{Now: now, Forced: "the call did not make it"}
-		}
-	}
-}
-
-// settle leaves out the steps that depend on one that is left out, and adds the directories that steps need.
-func (p *Plan) settle() {
-	for count := -1; count != len(p.Left); {
-		count = len(p.Left)
-		paths := slices.Sorted(maps.Keys(p.Steps))
-		for _, path := range slices.Backward(paths) {
-			if left, ok := p.Left[checkpoint.Partner(path)]; ok && left.Kind != Harmless {
-				p.leave(path, left.Kind, "it goes together with "+filepath.Base(checkpoint.Partner(path)))
-			} else if step := p.Steps[path]; step.Now.Kind == checkpoint.Dir && step.Want.Kind != checkpoint.Dir {
-				p.checkEmptied(path, step)
-			}
-		}
-		sound := map[string]bool{}
-		for _, path := range paths {
-			if step := p.Steps[path]; step != nil && step.Want.Kind != checkpoint.Absent {
-				if obstacle := p.provide(filepath.Dir(path), sound); obstacle != "" {
-					p.leave(path, Conflict, string(p.Project.Name(obstacle))+" is no longer a directory")
-				}
-			}
-		}
-	}
-}
-
-func (p *Plan) checkEmptied(dir string, step *Step) {
-	entries, err := os.ReadDir(dir)
-	if err == nil && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return p.Steps[filepath.Join(dir, entry.Name())] == nil }) {
-		return
-	}
-	if step.Want.Kind == checkpoint.Absent {
-		p.leave(dir, Harmless, "it holds files that stay")
-	} else {
-		p.leave(dir, Conflict, "a directory stands there, with files that stay")
-	}
-}
-
-// provide sees to it that dir will be a directory, and else returns what is in the way. It never goes through a link.
-func (p *Plan) provide(dir string, sound map[string]bool) (obstacle string) {
-	if sound[dir] || dir == filepath.Dir(dir) {
-		return ""
-	}
-	if obstacle := p.provide(filepath.Dir(dir), sound); obstacle != "" {
-		return obstacle
-	}
-	step, parent := p.Steps[dir], p.Steps[filepath.Dir(dir)]
-	info, err := os.Lstat(dir)
-	switch {
-	case step != nil && step.Want.Kind != checkpoint.Dir:
-		return dir
-	case step != nil:
-	case os.IsNotExist(err) || parent != nil && parent.Now.Kind != checkpoint.Dir:
-		p.Steps[dir] = &Step{Want: checkpoint.State{Kind: checkpoint.Dir, Mode: 0o755}}
-	case err != nil || !info.IsDir():
-		return dir
-	}
-	sound[dir] = true
-	return ""
 }
 
 // ToSave lists the paths that have to be saved before the plan is carried out, and the states that must stay in the store.
