@@ -50,10 +50,13 @@ bench: $(PEER)/installed
 	SSG_BENCH_PEER=$(PEER)/node_modules/.bin/cc-safety-net $(go-test) ./fixtures/bench -bench . -benchtime 5s
 
 e2e:
-	SSG_E2E_CLIENTS=$(CLIENTS) $(go-test) -tags e2e -timeout 30m -skip '^Test(Windows|Release)' ./fixtures/e2e
+	SSG_E2E_CLIENTS=$(CLIENTS) $(go-test) -tags e2e -timeout 30m -skip '^Test(Windows|Release|Shipping)' ./fixtures/e2e
 
 e2e-builds:
 	$(go-test) -tags e2e -timeout 30m -run '^TestBuild' ./fixtures/layers
+
+e2e-shipping:
+	$(go-test) -tags e2e -run '^TestShipping' ./fixtures/e2e
 
 e2e-windows:
 	$(go-test) -tags e2e -run '^TestWindows' ./fixtures/e2e
