@@ -71,7 +71,9 @@ func exampleCalls(target rules.Target, text string) []Call {
 
 // underLayers adds, for a rule that asks for their origins, each call as the layers would see it.
 func underLayers(rule *rules.Rule, calls []Call) []Call {
-	asksFor := func(origin string) bool { return strings.Contains(rule.Condition(), "origin EQUALS "+rules.Quote(origin)) }
+	asksFor := func(origin string) bool {
+		return strings.Contains(rule.Condition(), "origin EQUALS "+rules.Quote(origin))
+	}
 	for _, call := range calls {
 		if call.Target == rules.Execution && asksFor(rules.OriginExec) {
 			call.Origin = rules.OriginExec

@@ -52,7 +52,7 @@ func TestEveryStarterRuleHasBothExamplesAndAMessage(t *testing.T) {
 			}
 		}
 		// No example can be a committed script.
-		if len(kinds) != 2 && rule.ID != "confirm-project-script" || rule.Message == "" {
+		if len(kinds) != 2 && !strings.HasPrefix(rule.ID, "confirm-project-script") || rule.Message == "" {
 			t.Errorf("%s lacks CATCHES, SPARES or MESSAGE", rule.ID)
 		}
 	}
