@@ -31,7 +31,7 @@ sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $
 # Tests build the binary themselves, where Go's test cache cannot see a change.
 go-test = go test -count=1
 
-.PHONY: build install test demo bench e2e e2e-builds e2e-windows e2e-release dist clean lint lint-go lint-api vet lint-shell lint-js lint-python lint-workflows
+.PHONY: build install test demo bench e2e e2e-shipping e2e-builds e2e-windows e2e-release dist clean lint lint-go lint-api vet lint-shell lint-js lint-python lint-workflows
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(STAMP)' -o bin/ssg ./cmd/ssg
