@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	"ssg/fixtures/faulty"
 	"ssg/fixtures/scratch"
 	"ssg/internal/locate"
 	"ssg/plan"
@@ -62,7 +63,7 @@ func (b bench) apply(ctx context.Context, disk reconcile.Disk, declare reconcile
 
 func (b bench) must(t *testing.T, declare reconcile.Declare) {
 	t.Helper()
-	if err := b.apply(t.Context(), &faultyDisk{}, declare); err != nil {
+	if err := b.apply(t.Context(), &faulty.Disk{}, declare); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -94,48 +95,6 @@ func (b bench) prepare(t *testing.T, name string) (run reconcile.Declare) {
 	return steps[len(steps)-1](b)
 }
 
-// faultyDisk is the real disk, which calls fault in place of its operation number at.
-type faultyDisk struct {
-	reconcile.RealDisk
-	at, count int
-	fault     func() error
-}
-
-func (d *faultyDisk) do(operation func() error) error {
-	if d.count++; d.count == d.at {
-		if err := d.fault(); err != nil {
-			return err
-		}
-	}
-	return operation()
-}
-
-func (d *faultyDisk) Stage(path string, file *reconcile.File) (staged reconcile.Staged, err error) {
-	if err := d.do(func() error { staged, err = d.RealDisk.Stage(path, file); return err }); err != nil {
-		return nil, err
-	}
-	return faultyStaged{staged, d}, nil
-}
-
-func (d *faultyDisk) Mkdir(path string, dir *reconcile.File) error {
-	return d.do(func() error { return d.RealDisk.Mkdir(path, dir) })
-}
-
-func (d *faultyDisk) Remove(path string) error {
-	return d.do(func() error { return d.RealDisk.Remove(path) })
-}
-
-func (d *faultyDisk) Sync(dir string) error {
-	return d.do(func() error { _, err := os.Stat(dir); return err }) // Durability cannot be seen here, and is slow.
-}
-
-type faultyStaged struct {
-	reconcile.Staged
-	disk *faultyDisk
-}
-
-func (s faultyStaged) Commit() error { return s.disk.do(s.Staged.Commit) }
-
 // Every run must have at least this many operations, or the loops below prove little.
 const fewestOperations = 20
 
@@ -147,11 +106,11 @@ func TestAFailureAtAnyOperationLeavesTheTreeAsItWas(t *testing.T) {
 			run := b.prepare(t, name)
 			before := b.Tree()
 			for at := 1; ; at++ {
-				disk := &faultyDisk{at: at, fault: func() error { return syscall.ENOSPC }}
+				disk := &faulty.Disk{At: at, Fault: func() error { return syscall.ENOSPC }}
 				err := b.apply(t.Context(), disk, run)
-				if disk.count < at {
+				if disk.Count < at {
 					if err != nil || at < fewestOperations {
-						t.Fatalf("with no failure, after %d operations: %v", disk.count, err)
+						t.Fatalf("with no failure, after %d operations: %v", disk.Count, err)
 					}
 					return
 				}
@@ -172,7 +131,7 @@ func TestAnInterruptAtAnyOperationRollsBackOrFinishes(t *testing.T) {
 	before := b.Tree()
 	for at := 1; ; at++ {
 		ctx, interrupt := context.WithCancel(t.Context())
-		err := b.apply(ctx, &faultyDisk{at: at, fault: func() error { interrupt(); return nil }}, b.install())
+		err := b.apply(ctx, &faulty.Disk{At: at, Fault: func() error { interrupt(); return nil }}, b.install())
 		interrupt()
 		if err == nil { // It came after the last step.
 			b.wantConverged(t, b.install())
@@ -202,7 +161,7 @@ func TestAWriteBySomeoneElseIsNeverOverwritten(t *testing.T) {
 		key := fmt.Sprintf(`"written-at-%d": true,`, at)
 		var racing bool
 		disk := &watchedDisk{path: settings}
-		disk.faultyDisk = faultyDisk{at: at, fault: func() error {
+		disk.faultyDisk = faulty.Disk{At: at, Fault: func() error {
 			// Nothing can see a write between the last look at a file and its rename.
 			if racing = disk.committing; racing {
 				return nil
@@ -213,7 +172,7 @@ func TestAWriteBySomeoneElseIsNeverOverwritten(t *testing.T) {
 		if err := b.apply(t.Context(), disk, b.install()); err != nil {
 			t.Fatalf("a write at operation %d: %v", at, err)
 		}
-		if disk.count < at {
+		if disk.Count < at {
 			return
 		}
 		b.wantConverged(t, b.install())
@@ -261,7 +220,7 @@ func TestMain(m *testing.M) {
 		at, _ := strconv.Atoi(os.Args[4])
 		steps := runs[os.Args[3]]
 		die := func() error { _ = syscall.Kill(os.Getpid(), syscall.SIGKILL); select {} }
-		err = b.apply(context.Background(), &faultyDisk{at: at, fault: die}, steps[len(steps)-1](b))
+		err = b.apply(context.Background(), &faulty.Disk{At: at, Fault: die}, steps[len(steps)-1](b))
 	}
 	if err != nil {
 		panic(err)

@@ -19,6 +19,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"ssg/fixtures/faulty"
 	"ssg/fixtures/scratch"
 	"ssg/fixtures/seeded"
 	"ssg/internal/checkpoint"
@@ -138,7 +139,7 @@ func TestUndoGivesBackExactlyTheCallsChanges(t *testing.T) {
 		must(t, err)
 		call, err := history.Find(first)
 		must(t, err)
-		plan, id, err := w.undo(t.Context(), quickDisk{}, undo.Request{Since: call.Time})
+		plan, id, err := w.undo(t.Context(), &faulty.Disk{}, undo.Request{Since: call.Time})
 		must(t, err)
 
 		now, all := w.tree(), maps.Clone(start)
@@ -156,7 +157,7 @@ func TestUndoGivesBackExactlyTheCallsChanges(t *testing.T) {
 			}
 		}
 		if id != "" {
-			_, _, err = w.undo(t.Context(), quickDisk{}, undo.Request{ID: id})
+			_, _, err = w.undo(t.Context(), &faulty.Disk{}, undo.Request{ID: id})
 			must(t, err)
 		}
 		if diff := end.Diff(w.tree()); diff != "" {
@@ -164,51 +165,6 @@ func TestUndoGivesBackExactlyTheCallsChanges(t *testing.T) {
 		}
 	})
 }
-
-// quickDisk does not sync directories, which cannot be seen here.
-type quickDisk struct{ reconcile.RealDisk }
-
-func (quickDisk) Sync(string) error { return nil }
-
-// faultyDisk calls fault in place of its operation number at.
-type faultyDisk struct {
-	quickDisk
-	at, count int
-	fault     func() error
-}
-
-func (d *faultyDisk) do(operation func() error) error {
-	if d.count++; d.count == d.at {
-		if err := d.fault(); err != nil {
-			return err
-		}
-	}
-	return operation()
-}
-
-func (d *faultyDisk) Stage(path string, file *reconcile.File) (staged reconcile.Staged, err error) {
-	if err := d.do(func() error { staged, err = d.RealDisk.Stage(path, file); return err }); err != nil {
-		return nil, err
-	}
-	return faultyStaged{staged, d}, nil
-}
-
-func (d *faultyDisk) Mkdir(path string, dir *reconcile.File) error {
-	return d.do(func() error { return d.RealDisk.Mkdir(path, dir) })
-}
-
-func (d *faultyDisk) Remove(path string) error {
-	return d.do(func() error { return d.RealDisk.Remove(path) })
-}
-
-func (d *faultyDisk) Sync(string) error { return d.do(func() error { return nil }) }
-
-type faultyStaged struct {
-	reconcile.Staged
-	disk *faultyDisk
-}
-
-func (s faultyStaged) Commit() error { return s.disk.do(s.Staged.Commit) }
 
 // damaged is a project after a call that needs every kind of step to take back.
 func damaged(t *testing.T) (w *world, before, after scratch.Tree) {
@@ -233,9 +189,9 @@ func TestAFailureAtAnyStepChangesNothing(t *testing.T) {
 	for at := 1; ; at++ {
 		w, before, after := damaged(t)
 		ctx, interrupt := context.WithCancel(t.Context())
-		disk := &faultyDisk{at: at, fault: func() error { return syscall.ENOSPC }}
+		disk := &faulty.Disk{At: at, Fault: func() error { return syscall.ENOSPC }}
 		if at%2 == 0 {
-			disk.fault = func() error { interrupt(); return nil }
+			disk.Fault = func() error { interrupt(); return nil }
 		}
 		_, _, err := w.undo(ctx, disk, undo.Request{})
 		interrupt()
@@ -246,7 +202,7 @@ func TestAFailureAtAnyStepChangesNothing(t *testing.T) {
 		if diff := want.Diff(w.tree()); diff != "" {
 			t.Fatalf("after a fault at step %d (%v):\n%s", at, err, diff)
 		}
-		if disk.count < at {
+		if disk.Count < at {
 			return
 		}
 	}
@@ -255,7 +211,7 @@ func TestAFailureAtAnyStepChangesNothing(t *testing.T) {
 func TestAKillAtAnyStepLosesNothing(t *testing.T) {
 	if root := os.Getenv("KILLED_ROOT"); root != "" {
 		at, _ := strconv.Atoi(os.Getenv("KILLED_AT"))
-		_, _, err := worldAt(root).undo(t.Context(), &faultyDisk{at: at, fault: func() error {
+		_, _, err := worldAt(root).undo(t.Context(), &faulty.Disk{At: at, Fault: func() error {
 			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 			select {}
 		}}, undo.Request{})
@@ -277,7 +233,7 @@ func TestAKillAtAnyStepLosesNothing(t *testing.T) {
 				t.Fatalf("a kill at step %d left %s as %s", at, path, node)
 			}
 		}
-		plan, _, err := w.undo(t.Context(), quickDisk{}, undo.Request{})
+		plan, _, err := w.undo(t.Context(), &faulty.Disk{}, undo.Request{})
 		must(t, err)
 		if diff := before.Diff(w.tree()); diff != "" || slices.ContainsFunc(plan.Notes, func(note string) bool { return strings.Contains(note, "left alone") }) {
 			t.Fatalf("after a kill at step %d and another undo: %q\n%s", at, plan.Notes, diff)
@@ -288,7 +244,7 @@ func TestAKillAtAnyStepLosesNothing(t *testing.T) {
 func TestADamagedCopyIsNeverRestored(t *testing.T) {
 	w, _, _ := damaged(t)
 	must(t, os.WriteFile(w.Object(reconcile.Digest([]byte("4\n"))), []byte("X\n"), 0o600))
-	plan, _, err := w.undo(t.Context(), quickDisk{}, undo.Request{})
+	plan, _, err := w.undo(t.Context(), &faulty.Disk{}, undo.Request{})
 	must(t, err)
 	if path := filepath.Join(w.Root, "edited"); w.tree()[path].Content != "7\n" || !strings.Contains(plan.Left[path].Reason, "damaged") {
 		t.Errorf("it holds %s, and the plan says %v", w.tree()[path], plan.Left)
