@@ -52,7 +52,7 @@ func newActionList(p *policy.Policy, call Call, on machine) *actionList {
 		base: rules.Action{
 			Target: call.Target, Command: command, Line: command, Program: call.Opener, FoldCase: on.system.FoldsCase(),
 			Client: call.Client, Tool: call.Tool, MCPServer: call.MCPServer, MCPTool: call.MCPTool, Input: call.Input,
-			Origin: cmp.Or(call.Origin, rules.OriginCall), Operation: call.Operation, Project: layout.Project,
+			Origin: cmp.Or(call.Origin, rules.OriginCall), Operation: call.Operation, Project: layout.Project, Cwd: call.Cwd(),
 		},
 	}
 	if call.Opener != "" {

@@ -79,8 +79,9 @@ func noteChanges(ctx context.Context, c *call) error {
 	return checkpoint.Note(ctx, c.Dirs, c.Project, c.shared.recordID(), began)
 }
 
-// MayRead reports whether the rules of a project let an agent read a file without a question.
+// MayRead reports whether the rules of a project let an agent read a file without a question. A secret stays one
+// where they only observe.
 func (g *Gate) MayRead(project, path string) bool {
-	verdict := g.Try(Request{Tool: "Read", Input: map[string]any{"file_path": path}, Workspace: project}).Verdict
-	return !verdict.Stops() && verdict != rules.Ask
+	decision := g.Try(Request{Tool: "Read", Input: map[string]any{"file_path": path}, Workspace: project})
+	return !decision.Verdict.Stricter(rules.Log) && decision.WouldBe == ""
 }

@@ -20,7 +20,7 @@ type hookEvent struct {
 
 // Check is the hook before a tool runs. It returns what to print, which is a deny if anything goes wrong.
 func (p Process) Check(ctx context.Context, client clients.Client) []byte {
-	ctx, cancel := withDeadline(ctx)
+	ctx, cancel := p.withPatience(ctx)
 	defer cancel()
 	c := new(Gate).decide(ctx, p.hookCall(client), p.decodeHook)
 	return c.hook.client.Write(c.hook.Event, c.reply())

@@ -52,6 +52,19 @@ func ThisMachine(dirs locate.Dirs, project string) (Machine, error) {
 // Reconciler works on this machine's disk.
 func (m Machine) Reconciler() reconcile.Reconciler { return site.Machine(m).Reconciler() }
 
+// Projects lists those that ssg is known to be installed in. Status reports a state file that cannot be read.
+func (m Machine) Projects() (roots []string) {
+	_, _ = m.Reconciler().Plan(func(view *reconcile.View) ([]reconcile.Goal, error) {
+		for root := range view.State.Installs {
+			if !stat.IsSame(root, m.Dirs.Home) {
+				roots = append(roots, root)
+			}
+		}
+		return nil, nil
+	})
+	return roots
+}
+
 // Init declares the goals of ssg init.
 func (m Machine) Init(request Install) reconcile.Declare {
 	return declare.Init(site.Machine(m), declare.Install(request))

@@ -16,8 +16,11 @@ import (
 	"ssg/hook/audit"
 	"ssg/hook/daemon"
 	"ssg/hook/dashboard"
+	"ssg/internal/checkpoint"
 	"ssg/internal/display"
 	"ssg/internal/locate"
+	"ssg/internal/undo"
+	"ssg/internal/undo/restore"
 	"ssg/plan"
 	"ssg/resources"
 )
@@ -26,7 +29,7 @@ func newServeCommand() *cobra.Command {
 	var port int
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Start the dashboard, to approve calls and see what the agents did",
+		Short: "Start the dashboard, to approve calls, follow conversations and take them back",
 		Long: `Start the dashboard on 127.0.0.1 and print its address. It serves all projects, and also runs the
 daemon if none runs. The address holds a token that approves calls: keep it from the agent.`,
 		Args: cobra.NoArgs,
@@ -53,7 +56,13 @@ func serve(cmd *cobra.Command, where here, port int) error {
 	gate := &hook.Gate{Dirs: where.dirs}
 	return dashboard.Run(ctx, dashboard.Options{
 		Gate: gate, Project: where.project, Port: port,
-		Health: func(project string) (dashboard.Health, error) { return health(where.dirs, project) },
+		Health:    func(project string) (dashboard.Health, error) { return health(where.dirs, project) },
+		Installed: func() []string { return resources.Machine{Dirs: where.dirs}.Projects() },
+		Undo: func(ctx context.Context, project checkpoint.Project, plan func(*undo.History) (*undo.Plan, error)) (*undo.Plan, string, error) {
+			reconciler := (&undoRun{where: where, err: cmd.ErrOrStderr()}).reconciler()
+			approve := func(*undo.Plan) error { return nil } // The dashboard's plan is the one that the person has seen.
+			return restore.Undo{Reconciler: reconciler, Project: project, Plan: plan, Approve: approve}.Run(ctx)
+		},
 		Ready: func(address string) {
 			started, announce := context.WithCancel(ctx)
 			background.Go(func() {
@@ -87,8 +96,11 @@ func health(dirs locate.Dirs, project string) (dashboard.Health, error) {
 		report.Layers = append(report.Layers, componentOf(layer))
 	}
 	for _, finding := range status.Findings {
-		if finding.Level == plan.Failure {
-			report.Problems = append(report.Problems, finding.Text+". "+finding.Fix)
+		switch text := finding.Text + ". " + finding.Fix; finding.Level {
+		case plan.Failure:
+			report.Problems = append(report.Problems, text)
+		case plan.Warning:
+			report.Warnings = append(report.Warnings, text)
 		}
 	}
 	return report, errors.Join(err, audit.Of(dirs).Check())

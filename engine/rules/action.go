@@ -63,6 +63,7 @@ type Action struct {
 	Settle    func() string
 	Operation string
 	Project   string
+	Cwd       string // Where the call starts: from the project's root, or absolute if it lies outside.
 	// Look gives the value of a field that takes a look at the disk or git. It may spare itself the look where the
 	// values left all fit alike. Without it, those fields are empty.
 	Look func(field string, fits func(value string) bool) string

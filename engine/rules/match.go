@@ -271,6 +271,8 @@ func (m *Matcher) text(t *test, a *Action) string {
 		return a.Operation
 	case projectField:
 		return a.Project
+	case cwdField:
+		return a.Cwd
 	case inputField:
 		return m.input(a.Input, t.key)
 	default:

@@ -24,13 +24,14 @@ const (
 	originField
 	operationField
 	projectField
+	cwdField
 	firstLookField // And all up to inputField.
 	inputField     = field(len(fieldNames) - 1)
 )
 
 var fieldNames = [...]string{
 	"command", "path", "content", "tool", "program", "args", "effect", "place", "client", "mcp.server", "mcp.tool",
-	"origin", "operation", "project", GuardField, LossField, ExistsField, GitField, AreaField, BranchField, RemoteBranchField, "input.",
+	"origin", "operation", "project", "cwd", GuardField, LossField, ExistsField, GitField, AreaField, BranchField, RemoteBranchField, "input.",
 }
 
 func fieldNamed(name string) (f field, key string, known bool) {

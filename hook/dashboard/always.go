@@ -29,21 +29,25 @@ func (s *server) offerFor(request approval.Request) *offer {
 	if request.Decision.AlwaysAsk || decision.Verdict != rules.Ask || decision.RuleID != request.Decision.RuleID {
 		return nil
 	}
-	o := &offer{exceptions: s.Gate.Exceptions(), stop: hook.AsRecord(call, decision, request.Record.ID)}
-	var err error
-	if o.rules, err = o.exceptions.Rules(o.stop); err != nil {
-		return nil
+	o, _ := s.offerOf(hook.AsRecord(call, decision, request.Record.ID)) // The card then has no such button.
+	return o
+}
+
+func (s *server) offerOf(stop audit.Record) (o *offer, err error) {
+	o = &offer{exceptions: s.Gate.Exceptions(), stop: stop}
+	if o.rules, err = o.exceptions.Rules(stop); err != nil {
+		return nil, err
 	}
 	var texts, files []string
 	for _, rule := range o.rules {
-		if file := short(call.Dirs.Home, rule.File); !slices.Contains(files, file) {
+		if file := short(s.Gate.Dirs.Home, rule.File); !slices.Contains(files, file) {
 			files = append(files, file)
 		}
 		texts, o.Sensitive = append(texts, rule.Text), o.Sensitive || audit.Redact(rule.Condition) != rule.Condition
 	}
 	o.Rule, o.ShortFile = strings.Join(texts, "\n\n"), strings.Join(files, " and ")
 	o.Sensitive = o.Sensitive || audit.Redact(o.stop.Command) != o.stop.Command
-	return o
+	return o, nil
 }
 
 func (o *offer) save() error {

@@ -1,15 +1,12 @@
 package dashboard
 
 import (
-	"cmp"
 	"errors"
-	"maps"
+	"iter"
 	"net/http"
 	"slices"
 	"time"
 
-	"ssg/engine"
-	"ssg/hook"
 	"ssg/hook/audit"
 )
 
@@ -18,7 +15,9 @@ const pageLength = 50
 type auditPage struct {
 	visit
 	Choices  []choice
+	Limits   []option // The filters that only a link sets.
 	Records  []audit.Record
+	Newer    int    // How many records were left out above the first.
 	Older    string // The id of the last record, if more follow it.
 	Filtered bool
 }
@@ -26,77 +25,126 @@ type auditPage struct {
 // choice is a filter with a list to pick from.
 type choice struct {
 	Key, Any, Picked string
-	Values           []string
+	Options          []option
 }
+
+type option struct{ Value, Label string }
 
 func (s *server) auditPage(v visit) (any, error) {
 	filter, err := filterOf(v)
 	if err != nil {
 		return nil, refusal{err, http.StatusBadRequest}
 	}
-	page := auditPage{visit: v, Choices: s.choices(v), Filtered: v.With() != v.To(v.Path)}
-	// A page starts after a record and not at a count, so that new records do not move it.
-	after := v.Query.Get("after")
+	// A page starts after a record and not at a count, so that new records do not move it. The script asks for the
+	// page "from" its first row while somebody reads it.
+	after, from := v.Query.Get("after"), v.Query.Get("from")
+	v.Query.Del("from")
 	if after != "" { // Looking for one that has expired would decode the whole log, on every refresh.
 		if _, err := s.record(after); err != nil {
 			return nil, err
 		}
 	}
-	for record, err := range s.log.Scan(filter) {
+	if from != "" {
+		if first, err := s.record(from); err != nil || !filter.Match(first) {
+			from = ""
+		}
+	}
+	page := auditPage{visit: v, Choices: s.choices(v), Limits: limitsOf(v), Filtered: v.With() != v.To(v.Path)}
+	for record, err := range only(s.log.Scan(filter), v.Query.Get("kind"), v.Query.Get("source")) {
 		switch {
 		case err != nil:
 			return nil, err
 		case after == record.ID:
 			after = ""
 		case after != "":
+		case from != "" && from != record.ID:
+			page.Newer++
 		case len(page.Records) == pageLength:
 			page.Older = page.Records[pageLength-1].ID
 			return page, nil
 		default:
-			page.Records = append(page.Records, record)
+			page.Records, from = append(page.Records, record), ""
 		}
 	}
 	return page, nil
 }
 
+// only narrows a scan to what the tally counts as one kind of call, or for one file of rules.
+func only(scan iter.Seq2[audit.Record, error], kind, source string) iter.Seq2[audit.Record, error] {
+	return func(yield func(audit.Record, error) bool) {
+		for record, err := range scan {
+			own := kindOf(record)
+			picked := (kind == "" || kind == own || kind == anyCall && own != "") && (source == "" || source == ruleOf(record).Source)
+			if (err != nil || picked) && !yield(record, err) {
+				return
+			}
+		}
+	}
+}
+
 func filterOf(v visit) (audit.Filter, error) {
 	get := v.Query.Get
 	decisions, decisionErr := audit.ParseVerdicts(get("decision"))
+	if decisions == nil { // This spares decoding the rest of the log.
+		decisions, _ = audit.ParseVerdicts(map[string]string{asked: "ask", blocked: "block,force", observed: "shadow"}[get("kind")])
+	}
 	since, sinceErr := audit.ParseTime(get("since"), time.Now())
 	until, untilErr := audit.ParseTime(get("until"), time.Now())
 	return audit.Filter{
 		Decisions: decisions, Client: get("client"), Tool: get("tool"), Rule: get("rule"), Project: v.Project,
-		Text: get("q"), Since: since, Until: until,
+		Conversation: get("conversation"), Text: get("q"), Since: since, Until: until,
 	}, errors.Join(decisionErr, sinceErr, untilErr)
 }
 
-func (s *server) choices(v visit) []choice {
+func (s *server) choices(v visit) (choices []choice) {
+	add := func(key, anyLabel string, values []string) {
+		c := choice{Key: key, Any: anyLabel, Picked: v.Query.Get(key)}
+		if c.Picked != "" && !slices.Contains(values, c.Picked) {
+			values = append(values, c.Picked)
+		}
+		for _, value := range values {
+			label := value
+			if key == "since" {
+				label = "Since " + readable(value)
+			}
+			c.Options = append(c.Options, option{value, label})
+		}
+		choices = append(choices, c)
+	}
 	seen := s.tally.sum(v.Project, time.Time{})
-	var verdicts []string
+	var verdicts, ids []string
 	for _, verdict := range audit.Verdicts() {
 		verdicts = append(verdicts, string(verdict))
 	}
-	choices := []choice{
-		{Key: "decision", Any: "Any decision", Values: verdicts},
-		{Key: "client", Any: "Any client", Values: seen.Clients},
-		{Key: "tool", Any: "Any tool", Values: seen.Tools},
-		{Key: "rule", Any: "Any rule", Values: slices.Sorted(maps.Keys(seen.Hits))},
-		{Key: "since", Any: "Any time", Values: []string{"15m", "1h", "24h", "7d", "30d"}},
+	for key := range seen.Hits {
+		ids = append(ids, key.ID)
 	}
-	for i := range choices {
-		c := &choices[i]
-		if c.Picked = v.Query.Get(c.Key); c.Picked != "" && !slices.Contains(c.Values, c.Picked) {
-			c.Values = append(c.Values, c.Picked)
-		}
-	}
+	add("decision", "Any decision", verdicts)
+	add("client", "Any client", seen.Clients)
+	add("tool", "Any tool", seen.Tools)
+	add("rule", "Any rule", sorted(ids))
+	add("since", "Any time", []string{"15m", "1h", "24h", "7d", "30d"})
 	return choices
 }
 
-type detail struct {
-	visit
-	Record audit.Record
-	// Now is the decision on the recorded command or path under today's rules. It is nil if that cannot be judged.
-	Now *engine.Decision
+func limitsOf(v visit) []option {
+	get := v.Query.Get
+	kind := get("kind") + " calls"
+	if get("kind") == anyCall {
+		kind = "calls, without your own approvals"
+	}
+	return slices.DeleteFunc([]option{
+		{"kind", "Only " + kind}, {"source", "Only rules from " + v.Short(get("source"))},
+		{"conversation", "Only the conversation " + get("conversation")}, {"until", "Only before " + readable(get("until"))},
+	}, func(limit option) bool { return get(limit.Value) == "" })
+}
+
+// readable spells a time that a link has put in the address. What a person has typed stays as it is.
+func readable(text string) string {
+	if moment, err := time.Parse(time.RFC3339, text); err == nil {
+		return moment.Local().Format("2 Jan 15:04")
+	}
+	return text
 }
 
 func (s *server) record(id string) (audit.Record, error) {
@@ -104,37 +152,4 @@ func (s *server) record(id string) (audit.Record, error) {
 		return record, err
 	}
 	return audit.Record{}, refusal{errors.New("the audit log holds no call with that id; it may have expired"), http.StatusNotFound}
-}
-
-func (s *server) detail(v visit) (any, error) {
-	record, err := s.record(v.id)
-	if err != nil {
-		return nil, err
-	}
-	page := detail{visit: v, Record: record}
-	input := map[string]any{}
-	for key, value := range map[string]string{"command": record.Command, "path": record.Path} {
-		if value != "" {
-			input[key] = value
-		}
-	}
-	if now := s.try(record.Project, record.Client, record.Tool, input); len(input) > 0 && len(now.Steps) > 0 {
-		page.Now = &now
-	}
-	return page, nil
-}
-
-// try explains a call made at the root of a project, and records nothing.
-func (s *server) try(project, client, tool string, input map[string]any) engine.Decision {
-	decision := s.Gate.Try(hook.Request{Client: client, Tool: tool, Input: input, Cwd: cmp.Or(project, s.Gate.Dirs.Home), Explain: true})
-	// A command is judged once as it stands and once for each effect. "No rule" beside its own block would mislead.
-	subject := func(step engine.Step) [2]string {
-		return [2]string{string(step.Target), cmp.Or(step.Path, step.Command)}
-	}
-	decided := map[[2]string]bool{}
-	for _, step := range decision.Steps {
-		decided[subject(step)] = decided[subject(step)] || step.RuleID != ""
-	}
-	decision.Steps = slices.DeleteFunc(decision.Steps, func(step engine.Step) bool { return step.RuleID == "" && decided[subject(step)] })
-	return decision
 }

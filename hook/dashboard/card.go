@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"html/template"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,48 +13,86 @@ import (
 	"ssg/engine/rules"
 	"ssg/hook/approval"
 	"ssg/hook/audit"
+	"ssg/hook/clients"
 )
-
-// maxShown bounds each text on a card. The card says when there is more.
-const maxShown = 64 << 10
 
 // card is a waiting call as a person sees it. Nothing is redacted: they must see what will run.
 type card struct {
 	ID        string
 	Record    audit.Record
 	Decision  engine.Decision
-	Project   string
+	Dir       string
 	Subject   excerpt
+	Asks      []engine.Step // Each action that a rule asks about.
+	Files     []fileChange
+	Patch     excerpt
 	Arguments excerpt // Of a tool that is not a shell.
 	Always    *offer  // Nil where no saved rule could answer the ask.
+	Fate      string  // What becomes of the call if nobody answers.
 
-	since, deadline time.Time
-}
-
-type excerpt struct {
-	Text          string
-	Lines, Unseen int
-}
-
-func excerptOf(text string) excerpt {
-	shown := text[:min(len(text), maxShown)]
-	return excerpt{Text: shown, Lines: strings.Count(text, "\n") + 1, Unseen: len(text) - len(shown)}
+	since, deadline, limit time.Time
 }
 
 func (s *server) newCard(hook *approval.Waiting) *card {
-	c := &card{
-		ID: audit.NewID(), Record: hook.Record, Decision: hook.Decision, since: time.Now(), deadline: hook.Deadline,
-		Project: short(s.Gate.Dirs.Home, hook.Record.Project), Subject: excerptOf(hook.Record.Subject()), Always: s.offerFor(hook.Request),
+	request := hook.Request
+	if request.Arguments == nil {
+		request.Arguments = request.Call.Input
 	}
-	if hook.Call.Target != rules.Execution && len(hook.Call.Input) > 0 {
-		var arguments bytes.Buffer
-		encoder := json.NewEncoder(&arguments)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		_ = encoder.Encode(hook.Call.Input) // It was decoded from JSON.
-		c.Arguments = excerptOf(strings.TrimSpace(arguments.String()))
+	patch := patchIn(request)
+	c := &card{
+		ID: audit.NewID(), Record: hook.Record, Decision: hook.Decision, Dir: short(s.Gate.Dirs.Home, hook.Call.Dir),
+		Subject: excerptOf(hook.Record.Subject(), maxShown), Asks: actionsOf(hook.Record),
+		Files: s.filesOf(request, patch != ""), Patch: excerptOf(patch, maxShown), Always: s.offerFor(request), Fate: fateOf(request),
+		since: time.Now(), deadline: hook.Deadline, limit: hook.Limit,
+	}
+	if hook.Call.Target != rules.Execution {
+		c.Arguments = argumentsOf(request.Arguments)
 	}
 	return c
+}
+
+func argumentsOf(arguments map[string]any) excerpt {
+	if len(arguments) == 0 {
+		return excerpt{}
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(arguments) // It was decoded from JSON.
+	return excerptOf(strings.TrimSpace(text.String()), maxShown)
+}
+
+// actionsOf lists the actions that decided a call, each once for a rule however many levels have that.
+func actionsOf(record audit.Record) (list []engine.Step) {
+	seen := map[[3]string]bool{}
+	for _, action := range record.Details().Actions {
+		if key := [3]string{action.Command, action.Path, action.RuleID}; !seen[key] {
+			list, seen[key] = append(list, action), true
+		}
+	}
+	return list
+}
+
+// marked shows a call's text, with each action marked that decided it.
+func marked(text string, record audit.Record) template.HTML {
+	const most = 200 // Each is a search of the whole text. The list of actions names them all.
+	parts := []string{record.Matched}
+	for _, action := range record.Details().Actions {
+		if len(parts) < most && !slices.Contains(parts, action.Command) {
+			parts = append(parts, action.Command)
+		}
+	}
+	return code(text, parts...)
+}
+
+func fateOf(request approval.Request) string {
+	client, _ := clients.Named(request.Record.Client)
+	title := cmp.Or(client.Title, "the client")
+	if *cmp.Or(request.Prompts, &client.Asks) {
+		return "It went to " + title + "'s own prompt; answer it there."
+	}
+	return "It was denied, because " + title + " was not to prompt for it. Open the call to allow a retry."
 }
 
 // Question is what the rule asks.
@@ -60,11 +100,11 @@ func (c *card) Question() string {
 	return cmp.Or(c.Decision.Prompt, c.Decision.Reason, "Allow this call?")
 }
 
-// SpellsMatch reports whether the matched part needs a line of its own, because marking it would not show it.
-func (c *card) SpellsMatch() bool {
+// ListsAsks reports whether the actions need lines of their own, because a mark alone would not show them.
+func (c *card) ListsAsks() bool {
 	const atAGlance = 300
 	text, matched := c.Subject.Text, c.Decision.Matched
-	return matched != "" && matched != text && (placeOf(text, matched) < 0 || len(text) > atAGlance || c.Subject.Lines > 1)
+	return len(c.Asks) > 1 || matched != text && (placesOf(text, matched) == nil || len(text) > atAGlance || c.Subject.Lines > 1)
 }
 
 // Wait is how long the hook waits in all, in milliseconds.
@@ -72,3 +112,6 @@ func (c *card) Wait() int64 { return c.deadline.Sub(c.since).Milliseconds() }
 
 // Left is how much of that remains.
 func (c *card) Left() int64 { return time.Until(c.deadline).Milliseconds() }
+
+// CanHold reports whether the hook could wait longer.
+func (c *card) CanHold() bool { return c.limit.Sub(c.deadline) > time.Second }

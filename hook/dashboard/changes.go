@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +21,7 @@ type changes struct {
 	mutex    sync.Mutex
 	versions map[topic]int
 	next     chan struct{} // Closed by the next change.
+	watchers atomic.Int32
 }
 
 func (c *changes) announce(t topic) {
@@ -49,6 +51,8 @@ func (c *changes) since(seen map[topic]int) (changed []topic, next <-chan struct
 
 func (c *changes) stream(w http.ResponseWriter, r *http.Request) {
 	const pause = 20 * time.Millisecond // Lets a burst of records become one event.
+	c.watchers.Add(1)
+	defer c.watchers.Add(-1)
 	w.Header().Set("Content-Type", "text/event-stream")
 	for seen := map[topic]int{}; ; time.Sleep(pause) {
 		changed, next := c.since(seen)

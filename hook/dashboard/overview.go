@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"ssg/hook/audit"
 )
 
-const (
-	listLength = 6
-	healthFor  = 5 * time.Second
-)
+const listLength = 6
 
 type overview struct {
 	visit
@@ -22,49 +18,45 @@ type overview struct {
 	Chart        chart
 	Busiest      []ruleHits
 	Blocks       []audit.Record
-
-	HealthOf      string
-	Health        Health
-	HealthFailure error
+	Health       []projectHealth
 }
 
 type ruleHits struct {
-	ID         string
+	ruleKey
 	Hits, Most int
 }
 
 func (s *server) overview(v visit) (any, error) {
-	name, starts, labelLayout := periods(v.Query.Get("range"), time.Now())
-	page := overview{
-		visit: v, summary: s.tally.sum(v.Project, starts...), Range: name, Since: starts[0].Format("2006-01-02T15:04"),
-		HealthOf: cmp.Or(v.Project, s.Project),
+	name, starts := periods(v.Query.Get("range"), time.Now())
+	page := overview{visit: v, summary: s.tally.sum(v.Project, starts...), Range: name, Since: starts[0].Format(time.RFC3339), Health: s.healthOf(v)}
+	page.Chart = newChart(page.Periods, starts, name == "24h")
+	keys := slices.SortedFunc(maps.Keys(page.Hits), func(a, b ruleKey) int {
+		return cmp.Or(page.Hits[b]-page.Hits[a], cmp.Compare(a.ID, b.ID), cmp.Compare(a.Source, b.Source))
+	})
+	for _, key := range keys[:min(len(keys), listLength)] {
+		page.Busiest = append(page.Busiest, ruleHits{key, page.Hits[key], page.Hits[keys[0]]})
 	}
-	page.Chart = newChart(page.Periods, starts, labelLayout)
-	ids := slices.SortedFunc(maps.Keys(page.Hits), func(a, b string) int { return cmp.Or(page.Hits[b]-page.Hits[a], cmp.Compare(a, b)) })
-	for _, id := range ids[:min(len(ids), listLength)] {
-		page.Busiest = append(page.Busiest, ruleHits{id, page.Hits[id], page.Hits[ids[0]]})
-	}
-	page.Health, page.HealthFailure = s.health.get(page.HealthOf, s.Health)
+	stops := s.log.Scan(audit.Filter{Decisions: audit.Stopped(), Project: v.Project, Since: starts[0]})
 	var err error
-	page.Blocks, err = s.log.Latest(audit.Filter{Decisions: audit.Stopped(), Project: v.Project, Since: starts[0]}, listLength)
+	page.Blocks, err = audit.First(only(stops, blocked, ""), listLength)
 	return page, err
 }
 
 // periods divides a range into local hours or days, of which the last is the current one.
-func periods(name string, now time.Time) (known string, starts []time.Time, labelLayout string) {
+func periods(name string, now time.Time) (known string, starts []time.Time) {
 	year, month, date := now.Date()
 	days := map[string]int{"7d": 7, "30d": 30}[name]
 	for back := days - 1; back >= 0; back-- {
 		starts = append(starts, time.Date(year, month, date-back, 0, 0, 0, 0, now.Location()))
 	}
 	if days > 0 {
-		return name, starts, "2 Jan"
+		return name, starts
 	}
 	hour := now.Truncate(time.Minute).Add(-time.Duration(now.Minute()) * time.Minute)
 	for back := 23; back >= 0; back-- {
 		starts = append(starts, hour.Add(-time.Duration(back)*time.Hour))
 	}
-	return "24h", starts, "15:04"
+	return "24h", starts
 }
 
 // chart is stacked bars. Heights are percentages of Top.
@@ -75,7 +67,7 @@ type chart struct {
 
 type bar struct {
 	counts
-	Label        string
+	Day, Hour    string // A whole day has its weekday in place of the hour.
 	Labelled     bool
 	Since, Until string
 	Blocks       []block
@@ -86,7 +78,7 @@ type block struct {
 	Y, Height float64
 }
 
-func newChart(periods []counts, starts []time.Time, labelLayout string) chart {
+func newChart(periods []counts, starts []time.Time, hourly bool) chart {
 	const leastHeight = 1.2 // One block among a thousand calls still shows.
 	most := 0
 	for _, period := range periods {
@@ -94,9 +86,12 @@ func newChart(periods []counts, starts []time.Time, labelLayout string) chart {
 	}
 	c := chart{Half: roundUp((most + 1) / 2)}
 	c.Top = 2 * c.Half
-	labelEvery := (len(periods) + 6) / 7
+	labelEvery := map[int]int{7: 1, 24: 4, 30: 6}[len(periods)]
 	for i, period := range periods {
-		b := bar{counts: period, Label: starts[i].Format(labelLayout), Labelled: (len(periods)-1-i)%labelEvery == 0}
+		b := bar{counts: period, Day: starts[i].Format("2 Jan"), Hour: starts[i].Format("Mon"), Labelled: (len(periods)-1-i)%labelEvery == 0}
+		if hourly {
+			b.Hour = starts[i].Format("15:04")
+		}
 		if b.Since = starts[i].Format(time.RFC3339); i+1 < len(starts) {
 			b.Until = starts[i+1].Format(time.RFC3339)
 		}
@@ -109,6 +104,7 @@ func newChart(periods []counts, starts []time.Time, labelLayout string) chart {
 			}
 		}
 		stack("allow", period.Allowed)
+		stack("shadow", period.Observed)
 		stack("ask", period.Asked)
 		stack("block", period.Blocked)
 		c.Bars = append(c.Bars, b)
@@ -123,23 +119,4 @@ func roundUp(n int) int {
 		unit *= 10
 	}
 	return max(1, (n+unit-1)/unit) * unit
-}
-
-// healthCache keeps a page that is refreshed every second from planning an install as often.
-type healthCache struct {
-	mutex   sync.Mutex
-	project string
-	taken   time.Time
-	health  Health
-	err     error
-}
-
-func (c *healthCache) get(project string, load func(string) (Health, error)) (Health, error) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if project != c.project || time.Since(c.taken) > healthFor {
-		c.health, c.err = load(project)
-		c.project, c.taken = project, time.Now()
-	}
-	return c.health, c.err
 }

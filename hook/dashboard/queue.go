@@ -19,8 +19,10 @@ import (
 
 const (
 	// keptEnded is how many ended asks can still be told from unknown ones, to record a late answer.
-	keptEnded = 1000
-	maxNote   = 4 << 10
+	keptEnded  = 1000
+	maxNote    = 4 << 10
+	keptMissed = 5
+	missedFor  = 15 * time.Minute
 	// recordDelay is time enough for a hook to record its call. An event joins only a decision that precedes it.
 	recordDelay = 500 * time.Millisecond
 	receiptWait = 5 * time.Second
@@ -30,50 +32,98 @@ const (
 type ask struct {
 	id       string // The dashboard's own, so that no two asks share one.
 	recordID string
-	deadline time.Time
 
 	ended   chan struct{} // Closed once ending and endedAt are set.
 	ending  approval.Answer
 	endedAt time.Time
 
-	// The queue's mutex guards these. Both are nil once the ask is answered or has ended.
+	// The queue's mutex guards these. The hook is nil once the ask is answered, and both are once it has ended.
 	hook *approval.Waiting
 	card *card
 }
 
-func (a *ask) open() bool { return a.hook != nil && time.Now().Before(a.deadline) }
+func (a *ask) open() bool { return a.hook != nil && time.Now().Before(a.hook.Deadline) }
 
-type queue struct {
-	mutex sync.Mutex
-	asks  []*ask // Oldest first.
+func (a *ask) hold(until time.Time) {
+	a.hook.Hold(until)
+	a.card.deadline = a.hook.Deadline
 }
 
-func (q *queue) add(a *ask) {
+// missed is a call that ended with no answer from a person.
+type missed struct {
+	ID, Subject, Fate string
+	at                time.Time
+}
+
+type queue struct {
+	mutex  sync.Mutex
+	asks   []*ask   // Oldest first.
+	missed []missed // Newest first.
+}
+
+// add puts a call behind the others. If a person is there to read them, its own time begins when theirs ends.
+func (q *queue) add(a *ask, watched bool) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	for len(q.asks) > keptEnded && !q.asks[0].open() {
 		q.asks = q.asks[1:]
 	}
+	own := time.Until(a.hook.Deadline)
+	for _, earlier := range q.asks {
+		if watched && earlier.open() {
+			a.hold(earlier.hook.Deadline.Add(own))
+		}
+	}
 	q.asks = append(q.asks, a)
+}
+
+// hold makes all calls wait as long as they can, since the others wait while a person reads one.
+func (q *queue) hold() {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	for _, a := range q.asks {
+		if a.open() {
+			a.hold(a.hook.Limit)
+		}
+	}
 }
 
 func (q *queue) end(a *ask, ending approval.Answer) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
+	if c := a.card; ending.Verdict == "" {
+		fate := "Nobody answered in time. " + c.Fate
+		if ending.Ending == approval.Abandoned {
+			fate = "The client stopped waiting for it, so it was not approved."
+		}
+		q.missed = slices.Insert(q.missed[:min(len(q.missed), keptMissed-1)], 0, missed{a.recordID, c.Subject.Text, fate, time.Now()})
+	}
 	a.hook, a.card, a.ending, a.endedAt = nil, nil, ending, time.Now()
 	close(a.ended)
 }
 
-func (q *queue) cards() []*card {
+func (q *queue) dismiss() {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	var cards []*card
+	q.missed = nil
+}
+
+// tray is what stands at the top of every page.
+type tray struct {
+	Cards  []*card
+	Missed []missed
+}
+
+func (q *queue) tray() (t tray) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
 	for _, a := range q.asks {
 		if a.open() {
-			cards = append(cards, a.card)
+			t.Cards = append(t.Cards, new(*a.card)) // A hold changes the original.
 		}
 	}
-	return cards
+	t.Missed = slices.DeleteFunc(slices.Clone(q.missed), func(m missed) bool { return time.Since(m.at) > missedFor })
+	return t
 }
 
 var errUnknownAsk = errors.New("this dashboard does not know that call")
@@ -95,7 +145,7 @@ func (q *queue) answer(id string, answer approval.Answer) (a *ask, sent bool, er
 		}
 	}
 	a.hook.Send(answer)
-	a.hook, a.card = nil, nil
+	a.hook = nil
 	return a, true, nil
 }
 
@@ -106,8 +156,8 @@ func (s *server) attend(ctx context.Context, conn net.Conn) {
 		return
 	}
 	card := s.newCard(hook)
-	a := &ask{id: card.ID, recordID: hook.Record.ID, deadline: hook.Deadline, ended: make(chan struct{}), hook: hook, card: card}
-	s.queue.add(a)
+	a := &ask{id: card.ID, recordID: hook.Record.ID, ended: make(chan struct{}), hook: hook, card: card}
+	s.queue.add(a, s.changes.watchers.Load() > 0)
 	s.changes.announce(approvalsTopic)
 	go s.Waiting(hook.Record) // A terminal can stall.
 
@@ -123,7 +173,16 @@ func (s *server) attend(ctx context.Context, conn net.Conn) {
 }
 
 func (s *server) showCards(w http.ResponseWriter, _ *http.Request) {
-	render(w, http.StatusOK, "cards", s.queue.cards())
+	render(w, http.StatusOK, "cards", s.queue.tray())
+}
+
+// changeQueue is an action that takes no argument, and that all tabs then see.
+func (s *server) changeQueue(change func()) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		change()
+		s.changes.announce(approvalsTopic)
+		w.WriteHeader(http.StatusNoContent)
+	}
 }
 
 func (s *server) takeAnswer(w http.ResponseWriter, r *http.Request) {

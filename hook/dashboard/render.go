@@ -2,12 +2,14 @@ package dashboard
 
 import (
 	"bytes"
+	"context"
 	"embed"
 	"errors"
 	"html/template"
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -28,7 +30,7 @@ var (
 func execute(name string, data any) ([]byte, error) {
 	parseTemplates.Do(func() {
 		templates = template.Must(template.New("").Funcs(template.FuncMap{
-			"line": display.Line, "pieces": pieces, "base": filepath.Base, "number": number, "clock": clock,
+			"line": display.Line, "code": code, "brief": brief, "marked": marked, "diff": diff, "number": number, "count": count, "clock": clock,
 		}).ParseFS(files, "templates/*.html"))
 	})
 	var out bytes.Buffer
@@ -49,22 +51,23 @@ func render(w http.ResponseWriter, status int, name string, data any) {
 
 // layout is what all pages share.
 type layout struct {
-	Title    string
-	Locked   bool
-	Visit    visit
-	Projects []string
-	Cards    []*card
-	Content  template.HTML
-	Failure  error
+	Title   string
+	Locked  bool
+	Visit   visit
+	Tray    tray
+	Content template.HTML
+	Failure error
 }
 
 // visit is the address that a page was asked for.
 type visit struct {
-	Path    string
-	Query   url.Values
-	Project string // The one that is picked. Empty for all.
-	id      string
-	home    string
+	Path     string
+	Query    url.Values
+	Project  string // The one that is picked. Empty for all.
+	id       string
+	home     string
+	projects []string // All that are known.
+	ctx      context.Context
 }
 
 // To links to another page, for the same project. Pairs are keys and values.
@@ -92,6 +95,25 @@ func (v visit) With(pairs ...string) string {
 // Short is a path as pages show it.
 func (v visit) Short(path string) string { return short(v.home, path) }
 
+// Projects lists those that can be picked.
+func (v visit) Projects() []string { return v.projects }
+
+// Name is a project's name, with as much of its parent as tells it from the others of that name.
+func (v visit) Name(project string) string {
+	const separator = string(filepath.Separator)
+	parts := strings.Split(project, separator)
+	from := len(parts) - 1
+	for from > 0 && slices.ContainsFunc(v.projects, func(other string) bool {
+		return other != project && strings.HasSuffix(other, separator+filepath.Join(parts[from:]...))
+	}) {
+		from--
+	}
+	if name := parts[len(parts)-1]; from < len(parts)-1 {
+		return display.Line(name + " (" + strings.Join(parts[from:len(parts)-1], separator) + ")")
+	}
+	return display.Line(parts[from])
+}
+
 // short spells a path below the home directory with a tilde.
 func short(home, path string) string {
 	if rest, found := strings.CutPrefix(path, home+string(filepath.Separator)); found {
@@ -108,87 +130,64 @@ type refusal struct {
 
 func (s *server) page(title, name string, load func(visit) (any, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		query := r.URL.Query()
-		v := visit{Path: r.URL.Path, Query: query, Project: query.Get("project"), id: r.PathValue("id"), home: s.Gate.Dirs.Home}
+		v := s.visit(r)
 		content, err := fill(name, v, load)
-		status := http.StatusOK
-		if refused, ok := errors.AsType[refusal](err); ok {
-			status = refused.status
-		} else if err != nil {
-			status = http.StatusInternalServerError
-		}
-		render(w, status, "layout", layout{
-			Title: title, Visit: v, Projects: s.tally.projects(s.Project, v.Project), Cards: s.queue.cards(),
-			Content: content, Failure: err,
-		})
+		render(w, statusOf(err), "layout", layout{Title: title, Visit: v, Tray: s.queue.tray(), Content: content, Failure: err})
 	})
 }
 
-func fill(name string, v visit, load func(visit) (any, error)) (template.HTML, error) {
-	if v.Project != "" && !filepath.IsAbs(v.Project) {
-		return "", refusal{errors.New("the project must be an absolute path"), http.StatusBadRequest}
+// action takes a form. It answers with a part of a page or, if it names none, with a message.
+func (s *server) action(name string, do func(visit) (any, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := r.ParseForm(); err != nil {
+			say(w, http.StatusBadRequest, err.Error())
+			return
+		}
+		v := s.visit(r)
+		switch result, err := v.load(do); {
+		case err != nil:
+			say(w, statusOf(err), err.Error())
+		case name == "":
+			say(w, http.StatusOK, result.(string))
+		default:
+			render(w, http.StatusOK, name, result)
+		}
+	})
+}
+
+func (s *server) visit(r *http.Request) visit {
+	v := visit{Path: r.URL.Path, Query: r.URL.Query(), id: r.PathValue("id"), home: s.Gate.Dirs.Home, ctx: r.Context()}
+	if r.Form != nil {
+		v.Query = r.Form
 	}
-	data, err := load(v)
+	v.Project = v.Query.Get("project")
+	v.projects = s.projects(v.Project)
+	return v
+}
+
+func statusOf(err error) int {
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return refused.status
+	} else if err != nil {
+		return http.StatusInternalServerError
+	}
+	return http.StatusOK
+}
+
+func (v visit) load(load func(visit) (any, error)) (any, error) {
+	if v.Project != "" && !filepath.IsAbs(v.Project) {
+		return nil, refusal{errors.New("the project must be an absolute path"), http.StatusBadRequest}
+	}
+	return load(v)
+}
+
+func fill(name string, v visit, load func(visit) (any, error)) (template.HTML, error) {
+	data, err := v.load(load)
 	if err != nil {
 		return "", err
 	}
 	content, err := execute(name, data)
 	return template.HTML(content), err //nolint:gosec // A template has just escaped it.
-}
-
-// piece is a stretch of other people's text. An invisible character is spelt out, and marked so that it cannot be
-// taken for those same letters typed.
-type piece struct {
-	Text               string
-	Invisible, Matched bool
-}
-
-func pieces(text, matched string) []piece {
-	at := placeOf(text, matched)
-	if at < 0 || matched == text {
-		return appendPieces(nil, text, false)
-	}
-	return appendPieces(appendPieces(appendPieces(nil, text[:at], false), matched, true), text[at+len(matched):], false)
-}
-
-// placeOf finds the matched part as whole words, and where it can at the start of a command: the "sh" of
-// "curl sh a.test/x.sh | sh" is the last. It is -1 if there is none.
-func placeOf(text, matched string) int {
-	const operators, borders = ";|&(`{\n", ";|&()<>`{}\n\r\t \"'="
-	if matched == "" {
-		return -1
-	}
-	place, padded := -1, "\n"+text+"\n"
-	for at := 0; ; at++ {
-		skipped := strings.Index(text[at:], matched)
-		if skipped < 0 {
-			return place
-		}
-		at += skipped
-		if strings.IndexByte(borders, padded[at]) < 0 || strings.IndexByte(borders, padded[at+len(matched)+1]) < 0 {
-			continue
-		}
-		if before := strings.TrimRight(padded[:at+1], " \t"); strings.ContainsAny(before[len(before)-1:], operators) {
-			return at
-		}
-		if place < 0 {
-			place = at
-		}
-	}
-}
-
-func appendPieces(list []piece, text string, matched bool) []piece {
-	plain := 0
-	for at, r := range text {
-		if r >= ' ' && r <= '~' {
-			continue
-		}
-		if shown := display.Block(string(r)); shown != string(r) {
-			list = append(list, piece{text[plain:at], false, matched}, piece{shown, true, matched})
-			plain = at + len(string(r))
-		}
-	}
-	return append(list, piece{text[plain:], false, matched})
 }
 
 func number(n int) string {
@@ -197,6 +196,13 @@ func number(n int) string {
 		digits = digits[:at] + "," + digits[at:]
 	}
 	return digits
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
 }
 
 func clock(moment time.Time) string {

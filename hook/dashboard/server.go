@@ -1,4 +1,5 @@
-// Package dashboard is the web interface: it puts waiting calls before a person, and shows the audit log and the rules.
+// Package dashboard is the web interface: it puts waiting calls before a person, shows conversations, the audit
+// log and the rules, and takes calls back.
 package dashboard
 
 import (
@@ -13,12 +14,15 @@ import (
 	"sync"
 	"time"
 
+	"ssg/engine/rules"
 	"ssg/hook"
 	"ssg/hook/approval"
 	"ssg/hook/audit"
 	"ssg/hook/daemon"
 	"ssg/internal/atomicfile"
+	"ssg/internal/checkpoint"
 	"ssg/internal/socket"
+	"ssg/internal/undo"
 )
 
 // DefaultPort is where the dashboard listens unless told otherwise.
@@ -35,12 +39,18 @@ type Options struct {
 	Health  func(project string) (Health, error)
 	Ready   func(address string) // The address holds the token.
 	Waiting func(audit.Record)   // A call has begun to wait. The record is not redacted.
+
+	// Installed lists the projects that ssg is installed in, if set.
+	Installed func() []string
+	// Undo carries out the plan that its argument makes, as ssg undo does. It also returns the undo's own id.
+	Undo func(context.Context, checkpoint.Project, func(*undo.History) (*undo.Plan, error)) (*undo.Plan, string, error)
 }
 
 // Health is the state of the guard in one project.
 type Health struct {
 	Clients, Layers []Component
 	Problems        []string
+	Warnings        []string
 }
 
 // Component is one client or layer.
@@ -57,7 +67,8 @@ type server struct {
 	changes changes
 	queue   queue
 	tally   tally
-	health  healthCache
+	health  recent[projectHealth]
+	faults  recent[[]rules.Problem]
 }
 
 // Run serves until ctx ends.
@@ -137,6 +148,16 @@ func (s *server) routes() http.Handler {
 	private.Handle("GET /audit", s.page("Audit", "audit", s.auditPage))
 	private.Handle("GET /audit/{id}", s.page("Audit", "detail", s.detail))
 	private.Handle("GET /rules", s.page("Rules", "rules", s.rulesPage))
+	private.Handle("POST /rules/try", s.action("tried", s.try))
+	private.Handle("GET /conversations", s.page("Conversations", "conversations", s.conversations))
+	private.Handle("GET /conversation", s.page("Conversations", "timeline", s.timeline))
+	private.Handle("GET /undo", s.page("Conversations", "plan", s.planPage))
+	private.Handle("POST /undo", s.action("undone", s.takeBack))
+	private.Handle("GET /saved", s.page("Approvals", "saved", s.savedPage))
+	private.Handle("POST /allow/{id}", s.action("", s.allow))
+	private.Handle("POST /revoke", s.action("", s.revoke))
+	private.Handle("POST /hold", s.changeQueue(s.queue.hold))
+	private.Handle("POST /dismiss", s.changeQueue(s.queue.dismiss))
 	private.HandleFunc("GET /approvals", s.showCards)
 	private.HandleFunc("POST /approvals/{id}", s.takeAnswer)
 	private.HandleFunc("GET /events", s.changes.stream)

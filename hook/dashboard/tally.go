@@ -1,12 +1,14 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"ssg/engine"
 	"ssg/engine/rules"
 	"ssg/hook/audit"
 )
@@ -22,6 +24,7 @@ const (
 type tally struct {
 	mutex   sync.Mutex
 	slots   map[slotKey]*slot
+	talks   map[string]conversation // By id.
 	loaded  bool
 	failure error
 }
@@ -33,20 +36,56 @@ type slotKey struct {
 
 type slot struct {
 	counts
-	rules          map[string]int
+	rules          map[ruleKey]int
 	clients, tools map[string]bool
 }
 
-// counts is a number of calls, by what was decided.
-type counts struct{ Allowed, Asked, Blocked int }
+// ruleKey tells rules apart. Two files may use one id.
+type ruleKey struct{ ID, Source string }
+
+func ruleOf(record audit.Record) ruleKey {
+	return ruleKey{record.RuleID, cmp.Or(record.Source, engine.BuiltIn)}
+}
+
+// The kinds of call. Totals and the lists that they link to both go by these.
+const (
+	allowed  = "allowed"
+	asked    = "asked"
+	blocked  = "blocked"
+	observed = "observed" // It ran, but a level that only observes would have stopped it or asked.
+	anyCall  = "any"
+)
+
+// kindOf is empty for a record that is no call.
+func kindOf(record audit.Record) string {
+	switch {
+	case record.Door == audit.AllowDoor:
+		return ""
+	case record.Decision.Stops():
+		return blocked
+	case record.Decision == rules.Ask:
+		return asked
+	case record.WouldBe != "":
+		return observed
+	}
+	return allowed
+}
+
+// counts is a number of calls, by kind.
+type counts struct{ Allowed, Asked, Blocked, Observed int }
+
+func countOf(record audit.Record) counts {
+	return map[string]counts{allowed: {Allowed: 1}, asked: {Asked: 1}, blocked: {Blocked: 1}, observed: {Observed: 1}}[kindOf(record)]
+}
 
 // Total is the number of calls.
-func (c counts) Total() int { return c.Allowed + c.Asked + c.Blocked }
+func (c counts) Total() int { return c.Allowed + c.Asked + c.Blocked + c.Observed }
 
 func (c *counts) add(other counts) {
 	c.Allowed += other.Allowed
 	c.Asked += other.Asked
 	c.Blocked += other.Blocked
+	c.Observed += other.Observed
 }
 
 func (s *server) followLog(ctx context.Context) {
@@ -91,7 +130,10 @@ func (t *tally) add(record audit.Record) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if t.slots == nil {
-		t.slots = map[slotKey]*slot{}
+		t.slots, t.talks = map[slotKey]*slot{}, map[string]conversation{}
+	}
+	if record.Conversation != "" {
+		t.talks[record.Conversation] = t.talks[record.Conversation].with(record)
 	}
 	key := slotKey{record.Project, record.Time.Truncate(slotLength).Unix()}
 	s := t.slots[key]
@@ -99,19 +141,15 @@ func (t *tally) add(record audit.Record) {
 		if t.loaded {
 			oldest := time.Now().Add(-tallyFor).Unix()
 			maps.DeleteFunc(t.slots, func(key slotKey, _ *slot) bool { return key.start < oldest })
+			maps.DeleteFunc(t.talks, func(_ string, c conversation) bool { return c.Last.Unix() < oldest })
 		}
-		s = &slot{rules: map[string]int{}, clients: map[string]bool{}, tools: map[string]bool{}}
+		s = &slot{rules: map[ruleKey]int{}, clients: map[string]bool{}, tools: map[string]bool{}}
 		t.slots[key] = s
 	}
-	switch {
-	case record.Decision.Stops():
-		s.Blocked++
-	case record.Decision == rules.Ask:
-		s.Asked++
-	default:
-		s.Allowed++
+	s.add(countOf(record))
+	if record.RuleID != "" {
+		s.rules[ruleOf(record)]++
 	}
-	s.rules[record.RuleID]++
 	s.clients[record.Client], s.tools[record.Tool] = true, true
 }
 
@@ -119,7 +157,7 @@ func (t *tally) add(record audit.Record) {
 type summary struct {
 	counts
 	Periods        []counts
-	Hits           map[string]int // By rule id.
+	Hits           map[ruleKey]int
 	Clients, Tools []string
 	Loading        bool
 	Failure        error
@@ -129,7 +167,7 @@ type summary struct {
 func (t *tally) sum(project string, starts ...time.Time) summary {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	sum := summary{Periods: make([]counts, len(starts)), Hits: map[string]int{}, Loading: !t.loaded, Failure: t.failure}
+	sum := summary{Periods: make([]counts, len(starts)), Hits: map[ruleKey]int{}, Loading: !t.loaded, Failure: t.failure}
 	clients, tools := map[string]bool{}, map[string]bool{}
 	for key, s := range t.slots {
 		period, exact := slices.BinarySearchFunc(starts, time.Unix(key.start, 0), time.Time.Compare)
@@ -147,7 +185,6 @@ func (t *tally) sum(project string, starts ...time.Time) summary {
 		maps.Copy(clients, s.clients)
 		maps.Copy(tools, s.tools)
 	}
-	delete(sum.Hits, "")
 	sum.Clients, sum.Tools = sorted(slices.Collect(maps.Keys(clients))), sorted(slices.Collect(maps.Keys(tools)))
 	return sum
 }

@@ -163,6 +163,8 @@ const (
 	Args                        // Its arguments.
 	Argv                        // Both, as one list.
 	Env                         // Its environment.
+	Timeout                     // Of the hook before a call, in seconds.
+	TimeoutMS                   // The same, in milliseconds.
 )
 
 // Named finds a row by the client's name on the command line.

@@ -8,8 +8,10 @@ const (
 )
 
 // Forms that several clients share. The gate answers within 20 s, so a timeout of 30 s never cuts it off.
+// With the blank Timeout, the hook is told of a longer one, and can wait for a person.
 var (
 	usualHandler    = Fields{"type", "command", "command", Command, "timeout", 30}
+	guardHandler    = Fields{"type", "command", "command", Command, "timeout", Timeout}
 	usualServer     = Fields{"command", Program, "args", Args, "env", Env}
 	disableAllHooks = []Switch{{[]any{"disableAllHooks"}, true, `"disableAllHooks": true`}}
 )
@@ -29,7 +31,7 @@ var All = []Client{
 			Others: []string{"~/.gemini/config/plugins/ssg-governance/"},
 		},
 		Hook: Hook{Named: true, Events: []Event{
-			{Name: "PreToolUse", Handler: usualHandler},
+			{Name: "PreToolUse", Handler: guardHandler},
 			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
 			{Name: "Stop", Phase: Stop, Handler: usualHandler, Bare: true},
 		}},
@@ -52,7 +54,7 @@ var All = []Client{
 		Rewritten: []string{"~/.claude.json", "~/.claude/.claude.json"}, Writers: []string{"claude*", "node", "?.*.*"},
 		Hook: Hook{FailsOpen: true, Refused: []string{"async", "asyncRewake", "if"}, Switches: disableAllHooks, LocalWins: true, Events: []Event{
 			// Without onFailure, a hook that times out lets the tool run.
-			{Name: "PreToolUse", Handler: Fields{"type", "command", "command", Command, "timeout", 30, "onFailure", "block"}},
+			{Name: "PreToolUse", Handler: Fields{"type", "command", "command", Command, "timeout", Timeout, "onFailure", "block"}},
 			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
 			{Name: "PostToolUseFailure", Phase: After, Handler: usualHandler},
 			{Name: "Stop", Phase: Stop, Handler: usualHandler},
@@ -79,7 +81,7 @@ var All = []Client{
 		Hook: Hook{
 			Loose: true, FailsOpen: true, PowerShell: true,
 			Events: []Event{ // The timeout is in milliseconds.
-				{Name: "BeforeTool", Handler: Fields{"name", EntryName, "type", "command", "command", Command, "timeout", 30000}},
+				{Name: "BeforeTool", Handler: Fields{"name", EntryName, "type", "command", "command", Command, "timeout", TimeoutMS}},
 				{Name: "AfterTool", Phase: After, Handler: Fields{"name", EntryName + "-post", "type", "command", "command", Command, "timeout", 30000}},
 			},
 			Switches: []Switch{
@@ -105,7 +107,7 @@ var All = []Client{
 		User:      Files{Hook: "~/.codex/hooks.json", MCP: "~/.codex/config.toml", Switches: []string{"~/.codex/config.toml"}},
 		Rewritten: []string{"~/.codex/config.toml"}, Writers: []string{"codex*", "node"},
 		Hook: Hook{FailsOpen: true, PowerShell: true, Refused: []string{"async"}, Events: []Event{
-			{Name: "PreToolUse", Handler: usualHandler},
+			{Name: "PreToolUse", Handler: guardHandler},
 			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
 		}},
 		Managed: Managed{
@@ -126,7 +128,7 @@ var All = []Client{
 		User:              Files{Hook: "~/.cursor/hooks.json", MCP: "~/.cursor/mcp.json"},
 		Hook: Hook{Versioned: true, UserRunsBeside: true, Events: []Event{
 			// Without failClosed, a hook that crashes or cannot start lets the tool run.
-			{Name: "preToolUse", Bare: true, Handler: Fields{"command", Command, "timeout", 30, "failClosed", true}},
+			{Name: "preToolUse", Bare: true, Handler: Fields{"command", Command, "timeout", Timeout, "failClosed", true}},
 			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"command", Command, "timeout", 30}},
 			{Name: "postToolUseFailure", Phase: After, Bare: true, Handler: Fields{"command", Command, "timeout", 30}},
 		}},
@@ -148,7 +150,7 @@ var All = []Client{
 		},
 		Rewritten: []string{"~/.copilot/config.json"}, Writers: []string{"copilot*", "node"},
 		Hook: Hook{Versioned: true, Switches: disableAllHooks, Events: []Event{
-			{Name: "preToolUse", Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
+			{Name: "preToolUse", Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", Timeout, "powershell", WindowsCommand}},
 			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
 			{Name: "postToolUseFailure", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
 		}},

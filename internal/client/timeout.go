@@ -4,8 +4,8 @@ const (
 	// GuardSeconds is the time-out of the hook before a call. It is long, so that a person can hold a call in the
 	// dashboard. Without such a hold, the hook still answers within 20 s.
 	GuardSeconds = 600
-	// ReleasedSeconds is what that time-out was in earlier installs.
-	ReleasedSeconds = 30
+	// ShortSeconds is that time-out where the hook cannot be told of it: on Windows, and in earlier installs.
+	ShortSeconds = 30
 	// TimeoutVariable tells a hook the time-out of the entry that started it, in seconds.
 	TimeoutVariable = "SSG_HOOK_TIMEOUT"
 )

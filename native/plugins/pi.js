@@ -21,8 +21,9 @@ function ssg(args, payload) {
   return new Promise((resolve, reject) => {
     if (!binary) throw new Error("ssg is neither on PATH nor in ~/.sigmashake/bin; ask the user to install it");
     const input = JSON.stringify(payload);
-    // ssg gives up by itself after 20 s.
-    const child = execFile(binary, args, { timeout: 25_000, killSignal: "SIGKILL", windowsHide: true }, (error, stdout) =>
+    // ssg gives up by itself after 20 s, unless a person holds the call in the dashboard.
+    const env = { ...process.env, SSG_HOOK_TIMEOUT: "600" };
+    const child = execFile(binary, args, { env, timeout: 600_000, killSignal: "SIGKILL", windowsHide: true }, (error, stdout) =>
       error ? reject(error) : resolve(stdout),
     );
     child.stdin?.on("error", () => undefined).end(input); // How the child ended says what went wrong.

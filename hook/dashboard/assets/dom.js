@@ -51,3 +51,60 @@ export function coalesced(job, pause) {
     running = false;
   };
 }
+
+/**
+ * What tells a node from its siblings. One that has none goes by its place.
+ * @param {Node} node
+ */
+function keyOf(node) {
+  if (!(node instanceof Element)) return node.nodeName;
+  return `${node.nodeName} ${node.getAttribute("id") ?? node.getAttribute(node instanceof HTMLOptionElement ? "value" : "name")}`;
+}
+
+/**
+ * Makes a part of the page like its fresh copy, and touches only what differs. So the focus, typed text, what is
+ * unfolded and how far it is scrolled all stay.
+ * @param {Node} old
+ * @param {Node} fresh
+ */
+export function morph(old, fresh) {
+  if (old.isEqualNode(fresh)) return;
+  if (!(old instanceof Element && fresh instanceof Element)) {
+    old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (old.hasAttribute("data-keep")) return;
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || name === "selected" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  const spare = [...old.childNodes];
+  const children = [...fresh.childNodes].map((wanted) => {
+    const at = spare.findIndex((node) => keyOf(node) === keyOf(wanted));
+    if (at < 0) return wanted;
+    const [kept] = spare.splice(at, 1);
+    morph(kept, wanted);
+    return kept;
+  });
+  for (const node of spare) node.remove();
+  children.forEach((node, i) => node === old.childNodes[i] || old.insertBefore(node, old.childNodes[i] ?? null));
+}
+
+/**
+ * Runs a change that may push an element up or down, and scrolls to make up for that.
+ * @param {Element} anchor
+ * @param {() => void} change
+ */
+export function keepingPlace(anchor, change) {
+  const before = anchor.getBoundingClientRect().top;
+  change();
+  if (anchor.isConnected) scrollBy(0, anchor.getBoundingClientRect().top - before);
+}
+
+/** How far the page's own content is scrolled, whatever cards stand above it. */
+export const place = () => -element("main").getBoundingClientRect().top;
+
+/** @param {number} wanted */
+export const returnTo = (wanted) => scrollBy(0, wanted - place());

@@ -50,6 +50,9 @@ func (e Exceptions) Rules(stop audit.Record) ([]Rule, error) {
 		if action.Level != engine.ProjectLevel {
 			root, tests = e.Dirs.Home, append(tests, equals("project", filepath.ToSlash(stop.Project)))
 		}
+		if action.Path == "" || stop.Target == rules.Execution { // A relative path means another file elsewhere.
+			tests = append(tests, equals("cwd", engine.Call{Project: stop.Project, Dir: stop.Cwd}.Cwd()))
+		}
 		if stop.Branch != "" { // What git does depends on where it stands.
 			tests = append(tests, equals("branch", stop.Branch))
 		}

@@ -39,8 +39,8 @@ type HookEntry struct {
 type Event struct {
 	Name    string
 	Handler jsonedit.Object
-	Former  string // The command line that an earlier ssg wrote, and that still works.
-	Bare    bool   // The handler stands in the event's list itself, not in a group with a matcher.
+	Former  jsonedit.Object // The handler that an earlier ssg wrote, and that still works.
+	Bare    bool            // The handler stands in the event's list itself, not in a group with a matcher.
 	Off     bool
 }
 
@@ -98,14 +98,9 @@ func (e HookEntry) Plan(view *reconcile.View, present bool) (plan.Change, error)
 // isOutdated reports whether the handlers are exactly those that an earlier ssg wrote.
 func (e HookEntry) isOutdated(found []Handler) bool {
 	wanted := slices.DeleteFunc(slices.Clone(e.Events), func(event Event) bool { return event.Off })
-	return slices.EqualFunc(found, wanted, func(p Handler, event Event) bool {
-		former := slices.Clone(event.Handler)
-		for i, field := range former {
-			if slices.Contains(commandKeys, field.Name) {
-				former[i].Value = event.Former
-			}
-		}
-		return p.Root == e.root() && p.Event.Name == event.Name && p.seesEveryCall() && reflect.DeepEqual(ownPart(p.Handler, former), former)
+	changed := slices.ContainsFunc(wanted, func(event Event) bool { return !reflect.DeepEqual(event.Former, event.Handler) })
+	return changed && slices.EqualFunc(found, wanted, func(p Handler, event Event) bool {
+		return p.Root == e.root() && p.Event.Name == event.Name && p.seesEveryCall() && reflect.DeepEqual(ownPart(p.Handler, event.Former), event.Former)
 	})
 }
 

@@ -37,9 +37,9 @@ func (s Site) commandLine(c client.Client, phase client.Phase) (line, former str
 	}
 	program, _ := s.program() // The entry reports one that cannot be spelt.
 	if program == anyonesProgram {
-		former = portableProgram + rest
+		return program + rest, portableProgram + rest
 	}
-	return program + rest, former
+	return program + rest, program + rest
 }
 
 // scriptLine starts a committed script. The hook's directory follows the agent's cd, so without the client's

@@ -10,6 +10,7 @@ import (
 	"ssg/reconcile"
 	"ssg/resources/internal/kind"
 	"ssg/resources/internal/shape"
+	"ssg/resources/jsonedit"
 )
 
 // hookEntry is a client's handlers, as its row describes them.
@@ -27,12 +28,15 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 	}
 	for _, event := range c.Hook.Events {
 		line, former := s.commandLine(c, event.Phase)
-		blanks := map[client.Blank]any{client.Command: line}
-		if s.IsWindows() {
-			blanks[client.WindowsCommand] = line
+		seconds := client.ShortSeconds
+		// No one way to set a variable suits all the shells that clients use on Windows.
+		if !s.IsWindows() && (slices.Contains(event.Handler, any(client.Timeout)) || slices.Contains(event.Handler, any(client.TimeoutMS))) {
+			seconds = client.GuardSeconds
+			line = fmt.Sprintf("%s=%d %s", client.TimeoutVariable, seconds, line)
 		}
 		entry.Events = append(entry.Events, kind.Event{
-			Name: event.Name, Handler: fill(event.Handler, blanks), Former: former, Bare: event.Bare, Off: event.Phase == client.Stop && !s.Config.TurnGate,
+			Name: event.Name, Handler: s.handler(event, line, seconds), Former: s.handler(event, former, client.ShortSeconds),
+			Bare: event.Bare, Off: event.Phase == client.Stop && !s.Config.TurnGate,
 		})
 	}
 	entry.Inspect = func(doc *kind.Document) {
@@ -51,6 +55,14 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 		s.inspectSwitches(c, doc)
 	}
 	return entry
+}
+
+func (s Site) handler(event client.Event, line string, seconds int) jsonedit.Object {
+	blanks := map[client.Blank]any{client.Command: line, client.Timeout: seconds, client.TimeoutMS: 1000 * seconds}
+	if s.IsWindows() {
+		blanks[client.WindowsCommand] = line
+	}
+	return fill(event.Handler, blanks)
 }
 
 // requireShape reports the first value over which the client ignores the file.
