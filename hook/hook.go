@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"ssg/engine"
 	"ssg/engine/rules"
 	"ssg/hook/audit"
 	"ssg/hook/clients"
@@ -91,14 +92,21 @@ func (c *call) reply() clients.Reply {
 		if d.Prompt != question {
 			question = clients.Sentences(question, d.Prompt)
 		}
-		reply.Reason = clients.Sentences("ssg rule "+d.RuleID+":", cmp.Or(question, "Allow this call?"), c.answer.warning)
+		reply.Reason = clients.Sentences("ssg rule "+ruleName(d)+":", cmp.Or(question, "Allow this call?"), c.answer.warning)
 	}
 	return reply
 }
 
 func (c *call) rewriteNotice() string {
 	d := c.decision
-	return clients.Sentences(fmt.Sprintf("ssg rule %s changed the command to `%s`.", d.RuleID, d.Rewritten), d.Reason)
+	return clients.Sentences(fmt.Sprintf("ssg rule %s changed the command to `%s`.", ruleName(d), d.Rewritten), d.Reason)
+}
+
+func ruleName(d engine.Decision) string {
+	if d.Pack != "" {
+		return d.RuleID + " of the pack " + d.Pack
+	}
+	return d.RuleID
 }
 
 // denial tells the model which rule stopped it, why, and what to do instead.
@@ -106,7 +114,7 @@ func (c *call) denial() string {
 	d := c.decision
 	reason, instead := d.Reason, ""
 	if byRule(d) {
-		reason = fmt.Sprintf("Blocked by ssg rule %s: %s", d.RuleID, cmp.Or(d.Reason, "this call is not allowed."))
+		reason = fmt.Sprintf("Blocked by ssg rule %s: %s", ruleName(d), cmp.Or(d.Reason, "this call is not allowed."))
 	}
 	if d.Rewritten != "" {
 		instead = fmt.Sprintf("Run this instead: `%s`", d.Rewritten)

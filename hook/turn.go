@@ -80,7 +80,7 @@ func findings(ctx context.Context, turn call) (lines []string, err error) {
 		if !byRule(d) {
 			return nil, errors.New(d.Reason)
 		}
-		lines = append(lines, clients.Sentences(fmt.Sprintf("- %s (rule %s):", display.Line(name), d.RuleID), d.Reason))
+		lines = append(lines, clients.Sentences(fmt.Sprintf("- %s (rule %s):", display.Line(name), ruleName(d)), d.Reason))
 		if len(lines) == maxFindings {
 			break
 		}
