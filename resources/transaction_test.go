@@ -161,7 +161,7 @@ func TestAWriteBySomeoneElseIsNeverOverwritten(t *testing.T) {
 		key := fmt.Sprintf(`"written-at-%d": true,`, at)
 		var racing bool
 		disk := &watchedDisk{path: settings}
-		disk.faultyDisk = faulty.Disk{At: at, Fault: func() error {
+		disk.Disk = faulty.Disk{At: at, Fault: func() error {
 			// Nothing can see a write between the last look at a file and its rename.
 			if racing = disk.committing; racing {
 				return nil
@@ -185,13 +185,13 @@ func TestAWriteBySomeoneElseIsNeverOverwritten(t *testing.T) {
 
 // watchedDisk knows when one file is about to be renamed.
 type watchedDisk struct {
-	faultyDisk
+	faulty.Disk
 	path       string
 	committing bool
 }
 
 func (d *watchedDisk) Stage(path string, file *reconcile.File) (reconcile.Staged, error) {
-	staged, err := d.faultyDisk.Stage(path, file)
+	staged, err := d.Disk.Stage(path, file)
 	if err != nil || path != d.path {
 		return staged, err
 	}
