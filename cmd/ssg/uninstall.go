@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"ssg/hook/approval"
+	"ssg/hook/audit"
 	"ssg/hook/daemon"
 	"ssg/internal/config"
 	"ssg/plan"
@@ -52,6 +54,13 @@ func (o *uninstallOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	dirs := run.machine.Dirs
+	if o.IsReset() && !run.machine.System {
+		for record := range audit.Of(dirs).Scan(audit.Filter{}) { // A log that cannot be read names no project.
+			if record.Project != "" && !slices.Contains(o.Callers, record.Project) {
+				o.Callers = append(o.Callers, record.Project)
+			}
+		}
+	}
 	var notices []plan.Notice
 	// The socket is in the data directory, so the daemon has to be asked before that goes.
 	stopServers := func() {

@@ -3,6 +3,7 @@ package declare
 import (
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ type Removal struct {
 	Clients     []string
 	KeepData    bool
 	AllProjects bool
+	// Callers are the projects in the audit log. A clone with a committed guard uses ssg without any init.
+	Callers []string
 }
 
 // IsReset reports whether everything goes.
@@ -34,6 +37,7 @@ func Uninstall(m site.Machine, request Removal) reconcile.Declare {
 		if err != nil {
 			return nil, err
 		}
+		registerCallers(m, view, request.Callers)
 		revisions, err := withdraw(m, view, request, names)
 		if err != nil {
 			return nil, err
@@ -60,6 +64,22 @@ func Uninstall(m site.Machine, request Removal) reconcile.Declare {
 		// Absent goals are planned last to first, and this one looks at what all others left.
 		last := remains{kind.Named("shared.data"), m, request.KeepData, len(others) > 0}
 		return slices.Insert(Goals(parts), 0, reconcile.Goal{Resource: last}, reconcile.Goal{Resource: checkpoints{kind.Named("shared.checkpoints"), m, request}}), nil
+	}
+}
+
+// registerCallers adds to the state each project that declares clients, and that no init of this user has seen.
+func registerCallers(m site.Machine, view *reconcile.View, callers []string) {
+	for _, root := range callers {
+		root, err := filepath.EvalSymlinks(root)
+		if _, known := view.State.Installs[root]; err != nil || known || root == m.Project || stat.IsSame(root, m.Dirs.Home) {
+			continue
+		}
+		declared, _ := config.Load(root) // What can be read of it.
+		if len(declared.Clients) > 0 && declared.Portable {
+			view.State.Installs[root] = []string{site.BinaryAddress}
+		} else if len(declared.Clients) > 0 {
+			view.State.Installs[root] = []string{}
+		}
 	}
 }
 
