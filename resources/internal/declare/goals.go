@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/go-multierror"
+
 	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources/internal/site"
@@ -74,8 +76,13 @@ func Goals(parts []site.Part) []reconcile.Goal {
 // AsDeclared lists the sites in use and their parts, with no request applied.
 func AsDeclared(m site.Machine, view *reconcile.View) (sites []site.Site, parts []site.Part, err error) {
 	project, user, err := declaredSites(m, view, false)
-	if err != nil {
+	if user.faulty {
+		user.adoptInstalled(view)
+	} else if err != nil && (project == nil || !project.faulty) {
 		return nil, nil, err
+	}
+	for _, fault := range multierror.Append(nil, err).Errors { // The hooks still run, so the rest is worth telling.
+		view.Notify(plan.Failure, fault.Error(), "Correct that, then run ssg init.")
 	}
 	revisions := inUse(view, project, user)
 	for _, r := range revisions {

@@ -3,7 +3,6 @@ package health
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -113,14 +112,8 @@ func (s *Status) addDeclared(m site.Machine, asDeclared func(site.Machine, *reco
 }
 
 func (s *Status) addPlanErrors(err error) {
-	errs := []error{err}
-	if all, ok := errors.AsType[*multierror.Error](err); ok {
-		errs = all.Errors
-	}
-	for _, err := range errs {
-		if err != nil {
-			s.Findings = append(s.Findings, plan.Notice{Level: plan.Failure, Text: err.Error(), Fix: "Correct that, then run ssg init."})
-		}
+	for _, err := range multierror.Append(nil, err).Errors {
+		s.Findings = append(s.Findings, plan.Notice{Level: plan.Failure, Text: err.Error(), Fix: "Correct that, then run ssg init."})
 	}
 }
 
