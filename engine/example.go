@@ -17,7 +17,7 @@ const (
 	exampleProject = exampleHome + "/project"
 )
 
-// There every file exists, and the most is at stake.
+// There every file exists, and the most would be lost.
 var exampleMachine = machine{"linux", disk.Empty(), map[string]string{
 	rules.ExistsField: "true", rules.LossField: loss.Final.String(), rules.GitField: loss.Untracked, rules.GuardField: guard.Uncommitted,
 	rules.BranchField: "main", rules.RemoteBranchField: loss.DefaultBranch,

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"ssg/engine/internal/policy"
@@ -35,8 +36,14 @@ type Inspection struct {
 // VoidCall is a harmful call that passes, with the ALLOW that lets it. Without one, no rule is about the call.
 type VoidCall struct{ Call, RuleID, Source string }
 
-// Inspect tries the policy of a project with a few calls that the starter stops.
-func (e *Evaluator) Inspect(home, project string) Inspection {
+// Sender is a client, with its name for the tool of each target.
+type Sender struct {
+	Client string
+	Tools  map[rules.Target]string
+}
+
+// Inspect tries the policy of a project with a few calls that the starter stops, as each of the senders would make them.
+func (e *Evaluator) Inspect(home, project string, senders ...Sender) Inspection {
 	p := e.loader.Load(policy.SourcesOf(home, project))
 	_, catalogErr := catalogsOf(p)
 	inForce, _ := e.Rules(home, project)
@@ -47,12 +54,30 @@ func (e *Evaluator) Inspect(home, project string) Inspection {
 	if p.Err() != nil {
 		return found
 	}
-	p = p.Enforced()
+	tellsSenders := func(level *policy.Level) bool {
+		return slices.ContainsFunc(level.Rules, func(rule *rules.Rule) bool {
+			return rule.Verdict == rules.Allow && (rule.Tests("tool") || rule.Tests("client"))
+		})
+	}
+	if len(senders) == 0 || !slices.ContainsFunc(p.Levels, tellsSenders) {
+		senders = []Sender{{}}
+	}
+	for i := 0; i < len(senders) && len(found.Void) == 0; i++ {
+		found.Void = voidCalls(p.Enforced(), project, senders[i])
+	}
+	return found
+}
+
+func voidCalls(p *policy.Policy, project string, from Sender) []VoidCall {
 	unexcepted := p.Only(func(rule *rules.Rule) bool { return rule.Verdict != rules.Allow })
 	var passing []VoidCall
 	lifted := map[string]int{}
 	for _, try := range harmful {
 		call := exampleCalls(try.target, try.text)[0]
+		call.Client, call.Tool = from.Client, cmp.Or(from.Tools[try.target], call.Tool)
+		if path.IsAbs(project) { // As the example machine spells a path.
+			call.Project, call.Dir = project, project
+		}
 		if decision, _ := judge(p, call, exampleMachine); !decision.Verdict.Stricter(rules.Log) {
 			void := VoidCall{Call: try.text}
 			if try.target == rules.Read {
@@ -66,9 +91,8 @@ func (e *Evaluator) Inspect(home, project string) Inspection {
 			passing, lifted[void.RuleID] = append(passing, void), lifted[void.RuleID]+1
 		}
 	}
-	nothingStops := len(passing) == len(harmful) && !found.StarterOff
-	found.Void = slices.DeleteFunc(passing, func(void VoidCall) bool {
+	nothingStops := len(passing) == len(harmful) && p.Level(UserLevel).Config.WantsStarter()
+	return slices.DeleteFunc(passing, func(void VoidCall) bool {
 		return !nothingStops && (void.RuleID == "" || lifted[void.RuleID] < voidFrom)
 	})
-	return found
 }

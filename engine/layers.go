@@ -35,7 +35,7 @@ func (l *actionList) addStarted() {
 
 // LastGood stands in for rules that have become unusable. The zero value is ready.
 type LastGood struct {
-	// Notify is told of the fault when it appears, and is told nil when it is mended.
+	// Notify is told of the fault when it appears, and is told nil when it is fixed.
 	Notify func(error)
 
 	mutex  sync.Mutex

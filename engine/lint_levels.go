@@ -107,10 +107,16 @@ func overruledSample(p *policy.Policy, allow *rules.Rule, budget *int) (found st
 	return found
 }
 
-// idleSettings finds ids in the rules setting that name no rule of the level.
+// idleSettings finds entries of the rules setting that cannot be read, or name no rule of the level.
 func idleSettings(p *policy.Policy, level *policy.Level) (problems rules.Problems) {
+	at := top(configOf(p, level))
+	for _, fault := range level.ConfigFaults {
+		if fault.Key == "rules" {
+			problems = append(problems, rules.Errorf(at, "%s", fault.Message))
+		}
+	}
 	if level.Dir == "" || len(level.Config.Rules) == 0 || len(p.Levels) == 1 {
-		return nil
+		return problems
 	}
 	owners := map[string]*policy.Level{}
 	for _, other := range append(slices.Clone(p.Levels), level) {
@@ -120,7 +126,6 @@ func idleSettings(p *policy.Policy, level *policy.Level) (problems rules.Problem
 			}
 		}
 	}
-	at := top(configOf(p, level))
 	for _, id := range slices.Sorted(maps.Keys(level.Config.Rules)) {
 		inStarter := slices.ContainsFunc(policy.Starter().Rules, func(rule rules.Rule) bool { return rule.ID == id })
 		switch owner := owners[id]; {

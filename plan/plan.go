@@ -44,7 +44,7 @@ const (
 	Passed  Level = "ok" // A check of doctor's that found nothing.
 	Note    Level = "note"
 	Warning Level = "warning"
-	Failure Level = "failure" // The guard does not work, and no plan can mend that.
+	Failure Level = "failure" // The guard does not work, and no plan can repair that.
 )
 
 // Notice is something that the user should know.

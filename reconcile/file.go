@@ -73,7 +73,7 @@ func readFile(path string) (*File, error) {
 	case info.IsDir():
 		return file, nil
 	case info.Mode()&fs.ModeSymlink != 0: // Callers have followed every link that leads somewhere.
-		return nil, fmt.Errorf("%s is part of a loop of links; mend or remove it", path)
+		return nil, fmt.Errorf("%s is part of a loop of links; fix or remove it", path)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file; move it away", path)
 	case info.Size() > maxFileSize:

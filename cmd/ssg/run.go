@@ -69,7 +69,7 @@ func prepareRun(notes io.Writer, where here, argv []string) (*exec.Cmd, error) {
 		return nil, fmt.Errorf("no layer is installed in %s, so nothing would be checked; %s", where.dirs.Hooks, install)
 	}
 	if _, err := new(engine.Evaluator).Rules(where.dirs.Home, where.project); err != nil {
-		return nil, fmt.Errorf("the rules would block every file and command, until this is mended: %w", err)
+		return nil, fmt.Errorf("the rules would block every file and command, until this is fixed: %w", err)
 	}
 	missing := slices.DeleteFunc(native.Layers(runtime.GOOS), func(layer native.Layer) bool { return slices.Contains(launch.Layers, layer) })
 	if len(missing) > 0 {

@@ -69,5 +69,5 @@ func rulesNotice(fault error) string {
 		return "ssg: the rules can be used again."
 	}
 	first, _, _ := strings.Cut(fault.Error(), "\n")
-	return "ssg: keeping the last good rules until this is mended: " + display.Line(first)
+	return "ssg: keeping the last good rules until this is fixed: " + display.Line(first)
 }

@@ -140,6 +140,8 @@ func (l *Loader) level(name LevelName, dir string) *Level {
 	level.Config, err = config.LoadFile(path)
 	if faults, ok := errors.AsType[*config.Error](err); ok && (faults.TooOld || name == System && faults.Unreadable) {
 		level.fail(path, err)
+	} else if ok {
+		level.ConfigFaults = faults.Faults
 	}
 	l.addRules(level, filepath.Join(dir, locate.RulesDirName), "")
 	l.addCatalogs(level, filepath.Join(dir, locate.CatalogDirName))

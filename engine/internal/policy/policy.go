@@ -63,6 +63,8 @@ type Level struct {
 	Config config.Config // As far as it could be read.
 	Files  []File
 	Faults []Fault // What keeps rules from loading.
+	// ConfigFaults say what was left out of Config. They stop no call.
+	ConfigFaults []config.Fault
 
 	// Rules are the enabled ones, in the order in which they are tried, as the rules setting has made them.
 	Rules     []*rules.Rule

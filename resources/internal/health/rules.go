@@ -7,6 +7,7 @@ import (
 
 	"ssg/engine"
 	"ssg/engine/rules"
+	"ssg/hook/clients"
 	"ssg/plan"
 	"ssg/resources/internal/site"
 )
@@ -25,7 +26,7 @@ type Policy struct {
 // TryPolicy tells of rules that would block every call, or that guard nothing.
 func TryPolicy(m site.Machine) Policy {
 	evaluator := new(engine.Evaluator)
-	found := evaluator.Inspect(m.Dirs.Home, m.Project)
+	found := evaluator.Inspect(m.Dirs.Home, m.Project, senders()...)
 	policy := Policy{Rules: found.Rules, Observing: append([]engine.Level{}, found.Observing...)}
 	if found.System {
 		listing, _ := evaluator.List(m.Dirs.Home, m.Project) // Inspect has the same error.
@@ -39,7 +40,7 @@ func TryPolicy(m site.Machine) Policy {
 	switch {
 	case found.Err != nil:
 		first, _, _ := strings.Cut(found.Err.Error(), "\n")
-		add(plan.Failure, "every call is blocked until this is mended: "+first, "ssg lint lists all faults.")
+		add(plan.Failure, "every call is blocked until this is fixed: "+first, "ssg lint lists all faults.")
 	case found.Rules == 0 && !found.StarterOff:
 		add(plan.Failure, "no rule is in force, so only ssg's own files are guarded", "Write a rule, or "+restore)
 	case len(found.Void) > 0:
@@ -61,4 +62,16 @@ func TryPolicy(m site.Machine) Policy {
 			`To enforce them, run ssg init --observe=false for that level, or remove "observe" from its config.json.`)
 	}
 	return policy
+}
+
+// senders gives each client with its first tool for each target.
+func senders() (list []engine.Sender) {
+	for _, c := range clients.All {
+		tools := map[rules.Target]string{}
+		for _, tool := range slices.Backward(c.Tools) {
+			tools[tool.Target] = tool.Name
+		}
+		list = append(list, engine.Sender{Client: c.Name, Tools: tools})
+	}
+	return list
 }
