@@ -20,7 +20,7 @@ archives:
     files:
       - LICENSE
       - README.md
-      - docs/*
+      - docs/*/*
       - {src: bin/share/completions/*, dst: completions, strip_parent: true}
       - {src: bin/share/man/*, dst: man, strip_parent: true}
 

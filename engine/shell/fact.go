@@ -41,7 +41,7 @@ type Git = fact.Git
 // Effect is what an action does, as the effect field of a rule shows it.
 type Effect string
 
-// The effects, which docs/analysis.md describes.
+// The effects, which docs/reference/analysis.md describes.
 const (
 	Read             = Effect(fact.Read)
 	Source           = Effect(fact.Source)

@@ -26,7 +26,7 @@ func TestLintAndTheManualKnowEveryEffectAndPlace(t *testing.T) {
 	if declared := found(t, "internal/fact/fact.go", `Effect = "(.*?)"`); !slices.Equal(declared, Effects()) {
 		t.Errorf("fact.go declares %q, but Effects lists %q", declared, Effects())
 	}
-	documented := found(t, "../../docs/analysis.md", "(?m)^\\| `([a-z-]+)` \\|")
+	documented := found(t, "../../docs/reference/analysis.md", "(?m)^\\| `([a-z-]+)` \\|")
 	if want := append(Effects(), paths.Places()...); !slices.Equal(documented, want) {
 		t.Errorf("the manual lists %q, want %q", documented, want)
 	}

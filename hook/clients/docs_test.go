@@ -9,10 +9,10 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the tables in docs/tools.md")
+var update = flag.Bool("update", false, "rewrite the tables in docs/internals/tools.md")
 
 func TestDocsListEveryTool(t *testing.T) {
-	const page, marker = "../../docs/tools.md", "<!-- Generated from here on: go test ./hook/clients -update -->\n"
+	const page, marker = "../../docs/internals/tools.md", "<!-- Generated from here on: go test ./hook/clients -update -->\n"
 	data, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
@@ -47,6 +47,6 @@ func TestDocsListEveryTool(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if string(data) != want {
-		t.Error("docs/tools.md is out of date; run: go test ./hook/clients -update")
+		t.Error("docs/internals/tools.md is out of date; run: go test ./hook/clients -update")
 	}
 }

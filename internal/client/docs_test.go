@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the table of files in docs/clients.md")
+var update = flag.Bool("update", false, "rewrite the table of files in docs/reference/clients.md")
 
 func code(names ...string) string {
 	names = slices.Compact(slices.DeleteFunc(names, func(name string) bool { return name == "" }))
@@ -20,7 +20,7 @@ func code(names ...string) string {
 }
 
 func TestDocsListEveryClientsFiles(t *testing.T) {
-	const page, marker = "../../docs/clients.md", "<!-- Generated: go test ./internal/client -update -->\n\n"
+	const page, marker = "../../docs/reference/clients.md", "<!-- Generated: go test ./internal/client -update -->\n\n"
 	data, err := os.ReadFile(page)
 	if err != nil {
 		t.Fatal(err)
@@ -34,7 +34,7 @@ func TestDocsListEveryClientsFiles(t *testing.T) {
 			table += fmt.Sprintf("| %s | %s | %s | %s |\n", c.Title, written(c.Project), written(c.User), code(c.Dir.Variable))
 		}
 		if !strings.Contains(intro, "| "+c.Title+" | `"+c.Name+"` |") {
-			t.Errorf("docs/clients.md does not say what %s enforces", c.Title)
+			t.Errorf("docs/reference/clients.md does not say what %s enforces", c.Title)
 		}
 	}
 	if want := intro + marker + table + "\n" + rest; *update {
@@ -42,6 +42,6 @@ func TestDocsListEveryClientsFiles(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if string(data) != want {
-		t.Error("docs/clients.md is out of date; run: go test ./internal/client -update")
+		t.Error("docs/reference/clients.md is out of date; run: go test ./internal/client -update")
 	}
 }
