@@ -109,3 +109,21 @@ func BenchmarkOpen(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkUnlink(b *testing.B) {
+	opens, _ := newOpens(b)
+	for b.Loop() {
+		if !opens.Permit(Open{Path: opens.workspace + "/src/cart/total.ts", Write: true, Operation: "unlink", Program: "/bin/rm"}) {
+			b.Fatal("denied")
+		}
+	}
+}
+
+func BenchmarkStart(b *testing.B) {
+	opens, _ := newOpens(b)
+	for b.Loop() {
+		if !opens.Start([]string{"/bin/true", "1"}, opens.workspace) {
+			b.Fatal("denied")
+		}
+	}
+}

@@ -25,6 +25,9 @@ import (
 // checkpointVariable hands the id of a run's checkpoint to the supervisor, which is there when the command ends.
 const checkpointVariable = "SSG_RUN_CHECKPOINT"
 
+// checkpointRounds of two seconds each are the longest that a run waits for its checkpoint.
+const checkpointRounds = 10
+
 // checkpointRun saves the project before a program that no hook covers. It returns "" where that is not needed.
 func checkpointRun(cmd *cobra.Command, where here, argv []string) (id string) {
 	store := checkpoint.Load(where.dirs, where.project)
@@ -32,8 +35,17 @@ func checkpointRun(cmd *cobra.Command, where here, argv []string) (id string) {
 		return ""
 	}
 	call := checkpoint.Call{ID: audit.NewID(), Client: "run", Subject: audit.Redact(strings.Join(argv, " ")), Tree: true}
-	if problem := store.Project(where.project).Take(cmd.Context(), call).Problem; problem != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "ssg: not all files are saved for ssg undo:", display.Line(problem.Error()))
+	// A hook leaves the rest of a large checkpoint to later calls. A run has none, so it goes on while that helps.
+	for round, before := 1, ""; ; round++ {
+		problem := store.Project(where.project).Take(cmd.Context(), call).Problem
+		if problem == nil {
+			break
+		}
+		if round == checkpointRounds || problem.Error() == before {
+			fmt.Fprintln(cmd.ErrOrStderr(), "ssg: ssg undo cannot take back all of this run:", display.Line(problem.Error()))
+			break
+		}
+		before = problem.Error()
 	}
 	return call.ID
 }
