@@ -166,27 +166,24 @@ static bool find_directory(int fd, char *path) {
     return found;
 }
 
-static bool filtered(void) { return syscall(SYS_openat, AT_FDCWD, "/.ssg-supervised", O_PATH | O_CLOEXEC) < 0 && errno == EBUSY; }
+static bool answers(const char *marker, int error) {
+    long fd;
+    while ((fd = syscall(SYS_openat, AT_FDCWD, marker, O_PATH | O_CLOEXEC)) < 0 && errno == EINTR) {}
+    return fd < 0 && errno == error;
+}
+
+static bool filtered(void) { return answers("/.ssg-supervised", EBUSY); }
 
 /* Only a supervisor that judges by this home and workspace gives this answer, and its filter cannot be left. */
 static bool supervised(void) {
     static char marker[2 * PATH_MAX] = "/.ssg-supervised";
     return append(marker, sizeof marker, user_home) && append(marker, sizeof marker, ":") &&
-           append(marker, sizeof marker, settings.workspace) &&
-           syscall(SYS_openat, AT_FDCWD, marker, O_PATH | O_CLOEXEC) < 0 && errno == EALREADY;
+           append(marker, sizeof marker, settings.workspace) && answers(marker, EALREADY);
 }
 #endif
 
 static void load_settings(void) {
     append(settings.workspace, sizeof settings.workspace, variable("SSG_WORKSPACE", ""));
-    settings.idle = supervised();
-    settings.filtered = settings.idle || filtered();
-    if (settings.idle) return;
-    /* ssg must not wait for its own verdict on reading the rules. */
-    struct stat self, ssg;
-    settings.idle = find_program(settings.program) && stat(settings.program, &self) == 0 &&
-                    stat(ssg_binary, &ssg) == 0 && self.st_dev == ssg.st_dev && self.st_ino == ssg.st_ino;
-
     settings.address.sun_family = AF_UNIX;
     append(settings.address.sun_path, sizeof settings.address.sun_path, variable("SSG_SOCKET", daemon_socket));
 
@@ -207,6 +204,26 @@ __attribute__((constructor)) static void start(void) {
     int saved = errno;
     pthread_once(&once, load_settings);
     errno = saved;
+}
+
+static void look_around(void) {
+    settings.idle = supervised();
+    settings.filtered = settings.idle || filtered();
+    if (settings.idle) return;
+    /* ssg must not wait for its own verdict on reading the rules. */
+    struct stat self, ssg;
+    settings.idle = find_program(settings.program) && stat(settings.program, &self) == 0 &&
+                    stat(ssg_binary, &ssg) == 0 && self.st_dev == ssg.st_dev && self.st_ino == ssg.st_ino;
+}
+
+/* It looks only when first needed, because each question to the supervisor slows the start of every program. */
+static bool idle(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved = errno;
+    start();
+    pthread_once(&once, look_around);
+    errno = saved;
+    return settings.idle;
 }
 
 static long long now_ms(void) {
@@ -431,11 +448,6 @@ static bool consult(bool judge(struct scratch *, const struct deed *), struct de
     return passes;
 }
 
-static bool idle(void) {
-    start();
-    return settings.idle;
-}
-
 /* After a stat that failed: the call itself fails with the same error, which the program should see. */
 static bool is_bad_path(void) { return errno == EFAULT || errno == EBADF || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG; }
 
@@ -483,7 +495,7 @@ static bool may_start(int dirfd, const char *path, char *const *arguments) {
 
 /* A signal that comes before the supervisor has taken a call from the filter ends the call with EINTR, which programs
  * expect only where they wait for a pipe or a device. */
-static bool was_interrupted(void) { return errno == EINTR && settings.filtered; }
+static bool was_interrupted(void) { return errno == EINTR && (idle(), settings.filtered); }
 
 static bool can_wait(int dirfd, const char *path) {
     struct stat file;

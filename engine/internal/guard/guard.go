@@ -153,7 +153,7 @@ func byName(a *rules.Action) string {
 	whole, other := fold(a, a.Paths[0])+"/", ""
 	for _, f := range files() {
 		name := fold(a, strings.TrimPrefix(f.Path, "~/"))
-		if savesItself(a, f) && slices.Contains(a.Paths, f.Path) {
+		if slices.Contains(a.Paths, f.Path) && savesItself(a, f) {
 			return ""
 		}
 		if slices.ContainsFunc(a.Paths, func(spelling string) bool {
