@@ -77,7 +77,7 @@ func (g *Gate) narrow(c *call) bool {
 
 // withRealParent follows the links on the way to a path's last element.
 func withRealParent(path string) string {
-	dir, base := filepath.Split(strings.TrimRight(path, `/`+string(filepath.Separator)))
+	dir, base := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if target, err := filepath.EvalSymlinks(dir); err == nil {
 		return filepath.Join(target, base)
 	}
