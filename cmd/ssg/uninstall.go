@@ -55,8 +55,8 @@ func (o *uninstallOptions) run(cmd *cobra.Command) error {
 	}
 	dirs := run.machine.Dirs
 	if o.IsReset() && !run.machine.System {
-		for record := range audit.Of(dirs).Scan(audit.Filter{}) { // A log that cannot be read names no project.
-			if record.Project != "" && !slices.Contains(o.Callers, record.Project) {
+		for record, err := range audit.Of(dirs).Scan(audit.Filter{}) { // A log that cannot be read keeps nobody from uninstalling.
+			if err == nil && record.Project != "" && !slices.Contains(o.Callers, record.Project) {
 				o.Callers = append(o.Callers, record.Project)
 			}
 		}
