@@ -111,7 +111,7 @@ func (inv inventory) addProject(p Project, current bool) error {
 		changes := record.Changed
 		watched := unwalked // What changed while no call ran is the user's own doing, and no undo needs it.
 		for _, call := range open {
-			watched = watched || call.Tree && record.Time.Sub(call.Time) < 24*time.Hour
+			watched = watched || (call.Tree || call.Pending) && record.Time.Sub(call.Time) < 24*time.Hour
 		}
 		if watched {
 			changes = slices.Concat(changes, record.Found)

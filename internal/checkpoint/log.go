@@ -42,6 +42,8 @@ type Record struct {
 	// Tree says that the project's tree was walked, and Partial that the walk did not get everywhere.
 	Tree    bool `json:"tree,omitempty"`
 	Partial bool `json:"partial,omitempty"`
+	// Pending stands for Tree in a record that is written ahead of a slow walk. If no other follows, that walk was cut off.
+	Pending bool `json:"pending,omitempty"`
 	// Found and Moves are how the tree and its repositories differ from the walk before, whoever changed them.
 	Found []Change `json:"found,omitempty"`
 	Moves []Move   `json:"moves,omitempty"`

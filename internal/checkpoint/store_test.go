@@ -278,7 +278,7 @@ func TestATornWriteLosesOnlyItself(t *testing.T) {
 	b.call(func() {})
 	b.must(b.appendFile(b.file("manifest"), []byte("\x20\x00\x00\x00torn batch")), b.appendFile(b.file("log.jsonl"), []byte("\n{\"v\":1,\"event\":\"bef")))
 	b.call(func() { b.sh("rm a") })
-	if records, _ := b.Records(); len(records) != 4 || len(records[3].Found) != 1 || records[3].Found[0].Before.Hash != file.Hash {
+	if records, _ := b.Records(); len(records) != 5 || len(records[4].Found) != 1 || records[4].Found[0].Before.Hash != file.Hash {
 		t.Errorf("%+v", records)
 	}
 }

@@ -113,8 +113,8 @@ func (p *Project) record(saver *saver, before Record, named []string, endangersG
 			return before, err
 		}
 	}
-	// A first walk may be cut off, and must not take the record of the named paths with it.
-	if before.Tree && !before.Undo && len(named) > 0 && (stampAt(p.file("manifest")) == 0 || stampAt(p.file("problem")) != 0) {
+	// A first walk may be cut off, and must not take the call's record with it.
+	if before.Tree && !before.Undo && (stampAt(p.file("manifest")) == 0 || stampAt(p.file("problem")) != 0) {
 		if err := p.recordNamed(saver, before, named); err != nil {
 			return before, err
 		}
@@ -135,7 +135,7 @@ func (p Project) recordNamed(tree *saver, before Record, named []string) error {
 	named = slices.DeleteFunc(slices.Clone(named), func(path string) bool { return Within(p.Root, path) })
 	files := p.survey(tree.ctx, named, false, nil)
 	files.fill(&saver{Store: p.Store, ctx: tree.ctx, room: tree.room})
-	before.Tree, before.Named, before.Files = false, p.names(named), p.entries(files)
+	before.Tree, before.Pending, before.Named, before.Files = false, true, p.names(named), p.entries(files)
 	return p.write(tree.room, before)
 }
 
@@ -208,7 +208,7 @@ func (p *Project) note(ctx context.Context, room *room, before Record) error {
 	}
 	defer leave()
 	defer room.close()
-	after := Record{Event: After, ID: before.ID, Tree: before.Tree, Changed: p.changedSince(ctx, before)}
+	after := Record{Event: After, ID: before.ID, Tree: before.Tree || before.Pending, Changed: p.changedSince(ctx, before)}
 	_, err = p.log(&saver{Store: p.Store, ctx: ctx, room: room}, after, nil, false)
 	return err
 }

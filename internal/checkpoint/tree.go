@@ -39,10 +39,14 @@ func (p Project) scan(saver *saver, named []string, endangersGit bool) *tree {
 		return t
 	}
 	start := time.Now()
+	deadline, limited := saver.ctx.Deadline()
+	if limited {
+		t.enough = start.Add(deadline.Sub(start) / 2)
+	}
 	t.run()
 	// Writing down a large walk takes time too, and a checkpoint that is cut off there makes no progress.
 	outer := saver.ctx
-	if deadline, limited := outer.Deadline(); limited && len(t.fresh) > manyFiles {
+	if limited && len(t.fresh) > manyFiles {
 		var cancel func()
 		saver.ctx, cancel = context.WithDeadline(outer, deadline.Add(-time.Since(start)/3))
 		defer cancel()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"ssg/internal/git"
 )
@@ -20,6 +21,8 @@ type walk struct {
 	// packs is the stamp of git's packs. Under the paths in copied, nothing may count on git.
 	packs  uint64
 	copied []string
+	// enough is when a walk that has found much to do stops, to leave time for doing some of it.
+	enough time.Time
 
 	options uint64
 	idle    chan struct{} // A token for each goroutine that may start.
@@ -77,10 +80,20 @@ func (w *walk) locked(change func()) {
 	change()
 }
 
+func (w *walk) isOver() bool {
+	ended := w.ctx.Err() != nil
+	if !ended && (w.enough.IsZero() || time.Now().Before(w.enough)) {
+		return false
+	}
+	w.Lock()
+	defer w.Unlock()
+	w.partial = w.partial || ended || len(w.fresh) > manyFiles
+	return w.partial
+}
+
 // visit looks at one directory. With ignored set, git has said that it is not ignored.
 func (w *walk) visit(key string, ignored uint64) {
-	if w.ctx.Err() != nil {
-		w.locked(func() { w.partial = true })
+	if w.isOver() {
 		return
 	}
 	path := w.path(key)

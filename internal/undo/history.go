@@ -78,6 +78,9 @@ func Load(ctx context.Context, project checkpoint.Project) (*History, error) {
 func (h *History) add(record checkpoint.Record) {
 	at := len(h.records)
 	h.records = append(h.records, record)
+	if record.Pending {
+		record.Tree, record.Partial = true, true
+	}
 	var call *Call
 	for _, earlier := range slices.Backward(h.Calls[max(0, len(h.Calls)-1000):]) {
 		if earlier.ID == record.ID && !earlier.Ended {
