@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,9 @@ import (
 	"ssg/plan"
 	"ssg/resources"
 )
+
+// recentCalls is how many records doctor searches for unknown tools.
+const recentCalls = 10_000
 
 func newDoctorCommand() *cobra.Command {
 	var asJSON bool
@@ -32,6 +36,13 @@ The probes are never executed and not recorded. A failure exits 1.`,
 				calls, err := log.Latest(audit.Filter{Client: client, Project: status.Project, Since: since}, 1)
 				return err == nil && len(calls) == 0
 			}})
+			recent, _ := log.Latest(audit.Filter{Project: status.Project, Since: time.Now().AddDate(0, 0, -30)}, recentCalls) // Doctor has checked the log.
+			if unknown := audit.UnknownTools(recent); len(unknown) > 0 {
+				report.Checks = append(report.Checks, plan.Notice{
+					Level: plan.Note, Address: "tools", Text: "these tools are not known to ssg, and were judged only by their shape: " + strings.Join(unknown, ", "),
+					Fix: "Upgrade ssg, or write a rule on any for one that can do harm.",
+				})
+			}
 			if asJSON {
 				err = printJSON(cmd.OutOrStdout(), report)
 			} else {

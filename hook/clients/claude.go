@@ -13,7 +13,7 @@ const claudeVerdict = "hookSpecificOutput.permissionDecision"
 
 var claudeCode = Client{
 	Name: "claude-code", Tools: withPaths(strings.TrimSpace, claudeTools),
-	harmless: "AskUserQuestion CronDelete CronList EnterPlanMode ExitPlanMode ListAgents ListMcpResourcesTool OfferChromeSetup ProposeGoal " +
+	harmless: "AskUserQuestion CronDelete CronList DeferredToolPlaceholder EnterPlanMode ExitPlanMode ListAgents ListMcpResourcesTool OfferChromeSetup ProposeGoal " +
 		"ProposeSkills PushNotification ReadNotifications RefreshMcpTools ReportFindings SendMessage ShowOnboardingRolePicker Skill " +
 		"StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch",
 	opaque: "EnterWorktree LSP RemoteTrigger",

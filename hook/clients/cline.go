@@ -1,8 +1,6 @@
 package clients
 
 import (
-	"errors"
-	"slices"
 	"strings"
 
 	"ssg/engine"
@@ -105,9 +103,6 @@ func tidyFiles(args Payload) object {
 		for _, name := range names {
 			files = append(files, object{path: name})
 		}
-	}
-	if slices.ContainsFunc(files, func(file any) bool { return file.(object)[path] == nil }) {
-		args.fail(errors.New("files must hold paths"))
 	}
 	return object{"files": files}
 }

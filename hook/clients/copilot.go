@@ -10,7 +10,7 @@ import (
 var copilot = Client{
 	Name: "copilot", Tools: copilotTools,
 	harmless: "ask_user exit_plan_mode fetch_copilot_cli_documentation list_agents list_bash list_powershell read_agent read_bash read_powershell " +
-		"report_intent skill stop_bash stop_powershell task_complete update_todo",
+		"report_intent session_store_sql skill sql stop_bash stop_powershell task_complete update_todo",
 	read: readCopilot, write: writeCopilot, splitMCP: splitCopilotMCP, shell: copilotShell, verdictAt: "permissionDecision",
 }
 
@@ -35,6 +35,7 @@ var copilotTools = []Tool{
 	{Name: "web_fetch", Target: rules.Network, Fields: []Field{{path, "url"}}},
 	{Name: "web_search", Target: rules.Network, Fields: []Field{{command, "query"}}},
 	{Name: "task", Target: rules.Agent, Fields: []Field{{command, "prompt"}}},
+	{Name: "write_agent", Target: rules.Agent, Fields: []Field{{command, "message"}}},
 }
 
 // sentByCopilot must never take Claude Code for Copilot, whose deny Claude Code would ignore.

@@ -41,8 +41,9 @@ var vsCodeTools = []Tool{
 }
 
 func tidyTask(args Payload) object {
-	if arguments := args.texts("task.args[]"); len(arguments) > 0 {
-		return object{"task": object{command: args.Text("task.command") + " " + quoted(arguments...)}}
+	task := Payload{args.Object("task"), args.err}
+	if arguments := task.texts("args[]"); len(arguments) > 0 {
+		return object{"task": object{command: task.Text(command) + " " + quoted(arguments...)}}
 	}
 	return nil
 }
@@ -99,6 +100,10 @@ func (c Client) SenderIn(p Payload, getenv func(string) string) Client {
 func Knows(client, tool string) bool {
 	return slices.ContainsFunc(slices.Concat(All, guests), func(c Client) bool { return c.Name == client && c.knows(tool) })
 }
+
+// IsUnknown reports whether a tool is neither known nor, by its name, an MCP server's. OpenCode and Kilo name both
+// kinds alike, so there an MCP tool counts as unknown too.
+func IsUnknown(client, tool string) bool { return !Knows(client, tool) && !marksMCP(tool) }
 
 func (c Client) knows(name string) bool {
 	_, mapped := c.tool(name)

@@ -1,6 +1,10 @@
 package clients
 
-import "ssg/engine/rules"
+import (
+	"strings"
+
+	"ssg/engine/rules"
+)
 
 var kimi = Client{
 	Name: "kimi", Tools: kimiTools,
@@ -27,5 +31,11 @@ var kimiTools = []Tool{
 func readKimi(p Payload) Event {
 	event := readClaude(p)
 	event.CallID = p.label("tool_call_id")
+	// It reports a call that ssg denied as one that failed. That call never ran, so this is not its outcome.
+	if fault, ok := p.value("error").(object); ok {
+		if message := payloadOf(fault).label("message"); strings.HasPrefix(message, "Blocked by ssg") || strings.HasPrefix(message, "ssg ") {
+			event.CallID = "denied"
+		}
+	}
 	return event
 }

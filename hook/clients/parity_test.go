@@ -10,6 +10,18 @@ import (
 	"ssg/internal/locate"
 )
 
+// holding builds arguments that have a value at a path such as "edits[].path".
+func holding(from string, value any) object {
+	key, rest, isNested := strings.Cut(from, ".")
+	if isNested {
+		value = holding(rest, value)
+	}
+	if key, isList := strings.CutSuffix(key, "[]"); isList {
+		return object{key: []any{value}}
+	}
+	return object{key: value}
+}
+
 // starterVerdict decides a call of a tool whose one field has the value, under the tool's own argument name.
 func starterVerdict(t *testing.T, c Client, tool Tool, field, value string) (verdict rules.Verdict, hasField bool) {
 	t.Helper()
@@ -17,12 +29,7 @@ func starterVerdict(t *testing.T, c Client, tool Tool, field, value string) (ver
 	if at < 0 {
 		return "", false
 	}
-	key, isList := strings.CutSuffix(tool.Fields[at].From, "[]")
-	args := object{key: value}
-	if isList {
-		args[key] = []any{value}
-	}
-	call, err := c.Call(Event{Tool: tool.Name, Args: args})
+	call, err := c.Call(Event{Tool: tool.Name, Args: holding(tool.Fields[at].From, value)})
 	if err != nil {
 		t.Fatalf("%s %s: %v", c.Name, tool.Name, err)
 	}
@@ -42,7 +49,7 @@ func TestEveryToolGetsTheVerdictOfTheShell(t *testing.T) {
 		"/home/dev/.bashrc":     {rules.Allow, rules.Ask, rules.Block},
 		".claude/settings.json": {rules.Allow, rules.Block, rules.Block},
 	} {
-		for _, c := range All {
+		for _, c := range slices.Concat(All, guests) {
 			for _, tool := range c.Tools {
 				expect := func(field, value string, want rules.Verdict) {
 					if got, ok := starterVerdict(t, c, tool, field, value); ok && got != want {

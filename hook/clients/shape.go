@@ -23,10 +23,14 @@ type words []string
 func PartsOf(call engine.Call) []engine.Part {
 	s := shape{name: wordsOf(call.Tool), args: call.Input}
 	// Without a mark, nothing tells an MCP server's name from the first word of a client's new tool.
-	if call.MCPTool != "" && (s.name.has("mcp") || strings.Contains(call.Tool, "-") || strings.Contains(call.Tool, "__")) {
+	if call.MCPTool != "" && marksMCP(call.Tool) {
 		s.server, s.name = wordsOf(call.MCPServer), wordsOf(call.MCPTool)
 	}
 	return slices.Concat(s.commands(), s.statements(), s.files())
+}
+
+func marksMCP(tool string) bool {
+	return wordsOf(tool).has("mcp") || strings.Contains(tool, "-") || strings.Contains(tool, "__")
 }
 
 // wordsOf splits snake_case, kebab-case and camelCase.

@@ -26,6 +26,7 @@ type Client struct {
 	Dir               Dir
 
 	// The paths of Project count from the project's root. Those of User start with "~/", as if Dir were not moved.
+	// A client that takes no hook from a project has the user's in both, where it serves all projects.
 	Project, User Files
 	// Rewritten lists the files that the client saves itself, and Writers the programs that do so, as globs.
 	Rewritten, Writers []string
@@ -38,6 +39,9 @@ type Client struct {
 	// Caveat is what status adds, because an intact install is not enough.
 	Caveat string
 }
+
+// HasOneHook reports whether the client takes hooks from the user's config alone.
+func (c *Client) HasOneHook() bool { return c.Project.Hook != "" && c.Project.Hook == c.User.Hook }
 
 // Layers says which of the runtime and C layers a client comes with.
 type Layers int
@@ -59,9 +63,12 @@ type Dir struct {
 
 // Files is a client's files in one scope. A path that ends in a slash is a directory with all that it holds.
 type Files struct {
-	Hook   string // The config that holds ssg's handlers.
+	Hook string // The config that holds ssg's handlers.
+	// OrHook lists configs whose hooks a new Hook would override. The first that has any stands in for a missing Hook.
+	OrHook []string
 	Script string // What those handlers start, if not ssg itself.
 	Plugin string // Code that the client loads, in place of handlers. Its text is in native/plugins.
+	After  string // The same code under the name by which it runs after a call, if that takes another.
 	MCP    string
 	OrMCP  string // Stands in for MCP where only this one exists.
 	Rules  string // Text for the model.
@@ -76,10 +83,14 @@ type Hook struct {
 	// Events starts with the one that guards a call.
 	Events    []Event
 	Named     bool // The top-level keys are hooks with names, of which one is ssg's. Otherwise all stand under "hooks".
+	Top       bool // The events are the top-level keys of Files.Hook.
+	Flat      bool // The file is TOML, and each handler is a [[hooks]] table that names its event.
 	Versioned bool // The file needs "version": 1.
 	Loose     bool // The file may hold comments.
 	// FailsOpen means that the client runs the tool when the hook cannot start, so the command line has to block.
 	FailsOpen bool
+	// Braced means that a client which appends the payload as a heredoc runs the line too, so it has to be one command.
+	Braced bool
 	// PowerShell runs the command line on Windows. Otherwise it has to suit any shell there, and cannot block by itself.
 	PowerShell bool
 	// UserRunsBeside means that the user's hook runs in the directory of its config, and not in the workspace.
@@ -87,6 +98,8 @@ type Hook struct {
 	// Refused lists the fields of a handler with which it no longer stops every call.
 	Refused  []string
 	Switches []Switch
+	// OffVariables lists the environment variables with which the client loads no hook or plugin.
+	OffVariables []string
 	// LocalWins means that the first config which sets a switch decides. Otherwise any of them can turn hooks off.
 	LocalWins bool
 }

@@ -28,7 +28,7 @@ func TestDocsListEveryClientsFiles(t *testing.T) {
 	intro, rest, _ := strings.Cut(string(data), marker)
 	_, rest, _ = strings.Cut(rest, "\n\n")
 	table := "| Client | Project: hook, MCP entry | User: hook, MCP entry | The user's directory follows |\n|---|---|---|---|\n"
-	written := func(f Files) string { return code(f.Hook, f.Script, f.Plugin, f.MCP) }
+	written := func(f Files) string { return code(f.Hook, f.Script, f.Plugin, f.After, f.MCP) }
 	for _, c := range All {
 		if written(c.User) != "" {
 			table += fmt.Sprintf("| %s | %s | %s | %s |\n", c.Title, written(c.Project), written(c.User), code(c.Dir.Variable))

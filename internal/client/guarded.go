@@ -48,5 +48,5 @@ func GuardedParents() []string {
 }
 
 func (f Files) all() []string {
-	return slices.Concat([]string{f.Hook, f.Script, f.Plugin, f.MCP, f.OrMCP, f.Rules}, f.Switches, f.Others)
+	return slices.Concat([]string{f.Hook, f.Script, f.Plugin, f.After, f.MCP, f.OrMCP, f.Rules}, f.OrHook, f.Switches, f.Others)
 }

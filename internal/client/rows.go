@@ -5,14 +5,21 @@ const (
 	Antigravity = "antigravity"
 	ClaudeCode  = "claude-code"
 	Codex       = "codex"
+	Copilot     = "copilot"
+	Cursor      = "cursor"
 )
 
 // Forms that several clients share. The gate answers within 20 s, so a timeout of 30 s never cuts it off.
 // With the blank Timeout, the hook is told of a longer one, and can wait for a person.
 var (
-	usualHandler    = Fields{"type", "command", "command", Command, "timeout", 30}
-	guardHandler    = Fields{"type", "command", "command", Command, "timeout", Timeout}
-	usualServer     = Fields{"command", Program, "args", Args, "env", Env}
+	usualHandler = Fields{"type", "command", "command", Command, "timeout", 30}
+	guardHandler = Fields{"type", "command", "command", Command, "timeout", Timeout}
+	usualServer  = Fields{"command", Program, "args", Args, "env", Env}
+	usualEvents  = []Event{
+		{Name: "PreToolUse", Handler: guardHandler},
+		{Name: "PostToolUse", Phase: After, Handler: usualHandler},
+		{Name: "PostToolUseFailure", Phase: After, Handler: usualHandler},
+	}
 	disableAllHooks = []Switch{{[]any{"disableAllHooks"}, true, `"disableAllHooks": true`}}
 )
 
@@ -52,7 +59,7 @@ var All = []Client{
 		},
 		// Its binary may be named after its version.
 		Rewritten: []string{"~/.claude.json", "~/.claude/.claude.json"}, Writers: []string{"claude*", "node", "?.*.*"},
-		Hook: Hook{FailsOpen: true, Refused: []string{"async", "asyncRewake", "if"}, Switches: disableAllHooks, LocalWins: true, Events: []Event{
+		Hook: Hook{FailsOpen: true, Braced: true, Refused: []string{"async", "asyncRewake", "if"}, Switches: disableAllHooks, LocalWins: true, Events: []Event{
 			// Without onFailure, a hook that times out lets the tool run.
 			{Name: "PreToolUse", Handler: Fields{"type", "command", "command", Command, "timeout", Timeout, "onFailure", "block"}},
 			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
@@ -98,6 +105,7 @@ var All = []Client{
 			},
 		},
 		Server: Server{Under: "mcpServers", Entry: usualServer, Loose: true, Home: "${HOME}"},
+		Step:   "Restart Gemini CLI and trust the folder: untrusted, it runs no hook of either scope. It finds a project's hook only if started in the project's root.",
 	},
 	{
 		Name: Codex, Title: "Codex", StartsInWorkspace: true,
@@ -121,12 +129,12 @@ var All = []Client{
 	},
 	{
 		// It accepts "ask" before a tool, but does not enforce it.
-		Name: "cursor", Title: "Cursor",
+		Name: Cursor, Title: "Cursor",
 		Programs: []string{"cursor", "cursor-agent"}, Signs: []string{".cursor"},
 		WorkspaceVariable: "CURSOR_PROJECT_DIR",
 		Project:           Files{Hook: ".cursor/hooks.json", MCP: ".cursor/mcp.json"},
 		User:              Files{Hook: "~/.cursor/hooks.json", MCP: "~/.cursor/mcp.json"},
-		Hook: Hook{Versioned: true, UserRunsBeside: true, Events: []Event{
+		Hook: Hook{Versioned: true, Loose: true, UserRunsBeside: true, Events: []Event{
 			// Without failClosed, a hook that crashes or cannot start lets the tool run.
 			{Name: "preToolUse", Bare: true, Handler: Fields{"command", Command, "timeout", Timeout, "failClosed", true}},
 			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"command", Command, "timeout", 30}},
@@ -136,7 +144,7 @@ var All = []Client{
 		Server:  Server{Under: "mcpServers", Entry: Fields{"type", "stdio", "command", Program, "args", Args, "env", Env}, Home: "${userHome}"},
 	},
 	{
-		Name: "copilot", Title: "Copilot CLI", Asks: true,
+		Name: Copilot, Title: "Copilot CLI", Asks: true,
 		Programs: []string{"copilot"}, Signs: []string{".copilot", ".github/hooks", ".github/copilot-instructions.md"},
 		WorkspaceVariable: "COPILOT_PROJECT_DIR",
 		Dir:               Dir{Variable: "COPILOT_HOME", Default: "~/.copilot"},
@@ -149,7 +157,8 @@ var All = []Client{
 			Switches: []string{"~/.copilot/settings.json", "~/.copilot/config.json"}, Others: []string{"~/.copilot/hooks/"},
 		},
 		Rewritten: []string{"~/.copilot/config.json"}, Writers: []string{"copilot*", "node"},
-		Hook: Hook{Versioned: true, Switches: disableAllHooks, Events: []Event{
+		// VS Code runs the same entries, and unlike the CLI goes on after one that fails.
+		Hook: Hook{Versioned: true, FailsOpen: true, PowerShell: true, Switches: disableAllHooks, Events: []Event{
 			{Name: "preToolUse", Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", Timeout, "powershell", WindowsCommand}},
 			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
 			{Name: "postToolUseFailure", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
@@ -167,6 +176,7 @@ var All = []Client{
 		User: Files{
 			Plugin: "~/.config/opencode/plugins/ssg-governance.js", MCP: "~/.config/opencode/opencode.json", OrMCP: "~/.config/opencode/opencode.jsonc",
 		},
+		Hook:   Hook{OffVariables: []string{"OPENCODE_PURE"}},
 		Server: Server{Under: "mcp", Entry: Fields{"type", "local", "command", Argv}, Loose: true, Committed: true, Home: "{env:HOME}"},
 		Step:   "Restart OpenCode, so that it loads the plugin.",
 	},
@@ -177,6 +187,77 @@ var All = []Client{
 		Project: Files{Plugin: ".pi/extensions/ssg-governance.ts", MCP: ".pi/mcp.json"},
 		User:    Files{Plugin: "~/.pi/agent/extensions/ssg-governance.ts", MCP: "~/.pi/agent/mcp.json"},
 		Server:  Server{Under: "mcpServers", Entry: usualServer, Committed: true, Home: "~"},
+	},
+	{
+		Name: "qwen", Title: "Qwen Code", Asks: true, RootOnly: true,
+		Programs: []string{"qwen"}, Signs: []string{".qwen", "QWEN.md"},
+		WorkspaceVariable: "QWEN_PROJECT_DIR",
+		Dir:               Dir{Variable: "QWEN_HOME", Default: "~/.qwen"},
+		Project:           Files{Hook: ".qwen/settings.json", MCP: ".qwen/settings.json", Switches: []string{".qwen/settings.json"}},
+		User:              Files{Hook: "~/.qwen/settings.json", MCP: "~/.qwen/settings.json", Switches: []string{"~/.qwen/settings.json"}},
+		Hook: Hook{
+			Loose: true, FailsOpen: true, Refused: []string{"async"}, Events: usualEvents,
+			Switches: disableAllHooks, LocalWins: true, OffVariables: []string{"QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"},
+		},
+		Server: Server{Under: "mcpServers", Entry: usualServer, Loose: true, Home: "${HOME}"},
+	},
+	{
+		Name: "kilo", Title: "Kilo CLI",
+		Programs: []string{"kilo", "kilocode"}, Signs: []string{".kilo", "kilo.json", "kilo.jsonc", ".config/kilo"},
+		Dir:     Dir{Variable: "KILO_CONFIG_DIR", Default: "~/.config/kilo"},
+		Project: Files{Plugin: ".kilo/plugins/ssg-governance.js", MCP: "kilo.json", OrMCP: "kilo.jsonc"},
+		User:    Files{Plugin: "~/.config/kilo/plugins/ssg-governance.js", MCP: "~/.config/kilo/kilo.json", OrMCP: "~/.config/kilo/kilo.jsonc"},
+		Hook:    Hook{OffVariables: []string{"KILO_PURE"}},
+		Server:  Server{Under: "mcp", Entry: Fields{"type", "local", "command", Argv}, Loose: true, Committed: true},
+		Step:    "Restart Kilo CLI, so that it loads the plugin.",
+	},
+	{
+		Name: "kimi", Title: "Kimi Code",
+		Programs: []string{"kimi"}, Signs: []string{".kimi-code"},
+		Dir:       Dir{Variable: "KIMI_CODE_HOME", Default: "~/.kimi-code"},
+		Project:   Files{Hook: "~/.kimi-code/config.toml"},
+		User:      Files{Hook: "~/.kimi-code/config.toml"},
+		Rewritten: []string{"~/.kimi-code/config.toml"}, Writers: []string{"kimi*", "node"},
+		Hook: Hook{Flat: true, FailsOpen: true, Events: []Event{
+			{Name: "PreToolUse", Handler: Fields{"command", Command, "timeout", Timeout}},
+			{Name: "PostToolUse", Phase: After, Handler: Fields{"command", Command, "timeout", 30}},
+			{Name: "PostToolUseFailure", Phase: After, Handler: Fields{"command", Command, "timeout", 30}},
+		}},
+		Step: "Restart Kimi Code. It takes hooks only from the user's config, so this one guards it in every directory, and each teammate has to run ssg init.",
+	},
+	{
+		// It only logs "ask".
+		Name: "droid", Title: "Factory Droid",
+		Programs: []string{"droid"}, Signs: []string{".factory"},
+		WorkspaceVariable: "FACTORY_PROJECT_DIR",
+		Dir:               Dir{Variable: "FACTORY_HOME_OVERRIDE", Default: "~/.factory", Parent: true},
+		Project: Files{
+			Hook: ".factory/hooks.json", OrHook: []string{".factory/hooks/hooks.json", ".factory/settings.json"}, MCP: ".factory/mcp.json",
+			Switches: []string{".factory/settings.local.json", ".factory/hooks.json", ".factory/settings.json"},
+		},
+		User: Files{
+			Hook: "~/.factory/hooks.json", OrHook: []string{"~/.factory/hooks/hooks.json", "~/.factory/settings.json"}, MCP: "~/.factory/mcp.json",
+			Switches: []string{"~/.factory/settings.local.json", "~/.factory/hooks.json", "~/.factory/settings.json"},
+		},
+		Rewritten: []string{"~/.factory/settings.json"}, Writers: []string{"droid*"},
+		Hook: Hook{
+			Top: true, Loose: true, FailsOpen: true, Events: usualEvents[:2], LocalWins: true,
+			Switches: []Switch{
+				{[]any{"hooksDisabled"}, true, `"hooksDisabled": true`},
+				{[]any{"hooks", "hooksDisabled"}, true, `"hooksDisabled": true`},
+			},
+		},
+		Server: Server{Under: "mcpServers", Entry: Fields{"type", "stdio", "command", Program, "args", Args, "env", Env}, Loose: true, Committed: true},
+		Step:   "Restart Droid and trust the folder: untrusted, it runs no hook of either scope.",
+	},
+	{
+		// Any other script beside ssg's could change a call after it was judged.
+		Name: "cline", Title: "Cline CLI",
+		Programs: []string{"cline"}, Signs: []string{".cline"},
+		Dir:     Dir{Variable: "CLINE_DIR", Default: "~/.cline"},
+		Project: Files{Plugin: ".cline/hooks/PreToolUse.sh", After: ".cline/hooks/PostToolUse.sh", Others: []string{".cline/hooks/", ".clinerules/hooks/"}},
+		User:    Files{Plugin: "~/.cline/hooks/PreToolUse.sh", After: "~/.cline/hooks/PostToolUse.sh", Others: []string{"~/.cline/hooks/"}},
+		Step:    "Restart Cline, so that it loads the hook.",
 	},
 	{
 		// It has neither hooks nor MCP. The layers are all that can guard it.

@@ -2,19 +2,21 @@
 // path of one machine.
 package plugins
 
-import "embed"
+import (
+	_ "embed"
+	"strings"
+)
 
-//go:embed *.js
-var sources embed.FS
-
-// Of gives the plugin of a client whose row has one. Its file here has the client's name.
+// Of gives the plugin of a client whose row has one.
 func Of(client string) string {
-	text, err := sources.ReadFile(client + ".js")
-	if err != nil {
-		panic(err) // The names are constants.
+	if client == "kilo" { // It loads the plugins of OpenCode 1.
+		return strings.NewReplacer("opencode", "kilo", "OpenCode's", "Kilo's").Replace(OpenCode)
 	}
-	return string(text)
+	return map[string]string{"opencode": OpenCode, "pi": Pi, "cline": clineScript}[client]
 }
+
+//go:embed cline.sh
+var clineScript string
 
 // OpenCode is the plugin for .opencode/plugins, as a .js file.
 //

@@ -9,11 +9,14 @@ import (
 	"ssg/resources/jsonedit"
 )
 
-// Items decodes each [[path]] table of a file, with its sub-tables. The path has at least two elements.
+// Items decodes each [[path]] table of a file, with its sub-tables.
 func Items(data []byte, path []string) ([]map[string]any, error) {
 	s, err := parse(data, path[:1])
 	if err != nil {
 		return nil, err
+	}
+	if len(path) > 1 && s.values == nil && len(s.items(path[:1])) > 0 {
+		return nil, errors.New(dotted(path[:1]) + " must be a table")
 	}
 	var items []map[string]any
 	for _, item := range s.items(path) {

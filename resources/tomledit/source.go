@@ -120,6 +120,9 @@ func (s *source) decode(plain []byte, table []string) error {
 	}
 	for depth, name := range table {
 		value, found := values[name]
+		if _, isList := value.([]any); isList && len(table) == 1 {
+			return nil // For Items.
+		}
 		if values, _ = value.(map[string]any); found && values == nil {
 			first := slices.IndexFunc(s.statements, func(st statement) bool { return slices.Equal(st.path, table[:depth+1]) })
 			return s.errorAt(max(first, 0), "%s must be a table", dotted(table[:depth+1]))

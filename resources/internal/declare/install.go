@@ -142,6 +142,11 @@ func revise(m site.Machine, view *reconcile.View, request Install) ([]*revision,
 	if request.Scope == config.ScopePlugin && !slices.Contains(names, client.Antigravity) {
 		return nil, errors.New("only antigravity has a plugin scope; use --scope=user")
 	}
+	for _, name := range request.Clients {
+		if c, _ := client.Named(name); c.HasOneHook() && request.Scope == config.ScopeProject {
+			return nil, errors.New(c.Title + " takes no hook from a project; use --scope=user, or leave out --scope")
+		}
+	}
 	if request.Scope != "" {
 		moveTo(view, request.Scope, names, target, other)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"ssg/internal/client"
 	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources/internal/kind"
@@ -88,5 +89,6 @@ func slotsOf(view *reconcile.View, s site.Site, names ...string) []slot {
 // borrowsUsersFiles reports whether a project reaches a client's user config through a link.
 func borrowsUsersFiles(view *reconcile.View, s site.Site, name string) bool {
 	ofUser := slotsOf(view, site.Site{Machine: s.Machine, Root: s.Dirs.Home}, name)
-	return s.IsProject() && slices.ContainsFunc(slotsOf(view, s, name), func(at slot) bool { return slices.Contains(ofUser, at) })
+	row, _ := client.Named(name)
+	return s.IsProject() && (row.HasOneHook() || slices.ContainsFunc(slotsOf(view, s, name), func(at slot) bool { return slices.Contains(ofUser, at) }))
 }

@@ -2,12 +2,14 @@ package health
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"ssg/engine"
 	"ssg/hook/clients"
+	"ssg/internal/client"
 	"ssg/plan"
 	"ssg/resources/internal/site"
 )
@@ -39,7 +41,8 @@ type AuditLog struct {
 func Doctor(ctx context.Context, m site.Machine, status Status, log AuditLog) Report {
 	writable := check("audit", "the log can be written", log.Check(), "Free some space, or make "+m.Dirs.AuditDir()+" writable.")
 	report := Report{Version: 1, Project: m.Project, Observing: status.Observing, System: status.System}
-	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable, probeUndo(ctx, m)}, status.Findings, lintWarnings(m), silentClients(status, log))
+	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable, probeUndo(ctx, m)}, status.Findings, lintWarnings(m), silentClients(status, log),
+		variableNotices(status))
 	if level := status.System; level != nil {
 		report.Checks = append(report.Checks, plan.Notice{Level: plan.Note, Address: "system", Text: "the system level has " + level.String()})
 	}
@@ -48,6 +51,23 @@ func Doctor(ctx context.Context, m site.Machine, status Status, log AuditLog) Re
 	}
 	report.Healthy = report.Count(plan.Failure) == 0
 	return report
+}
+
+// variableNotices reports the variables of this environment with which an installed client loads no hook.
+func variableNotices(s Status) (notices []plan.Notice) {
+	for i := range client.All {
+		c := &client.All[i]
+		for _, name := range c.Hook.OffVariables {
+			isOn := slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv(name)))
+			if isOn && slices.ContainsFunc(s.Clients, func(installed Component) bool { return installed.Name == c.Name }) {
+				notices = append(notices, plan.Notice{
+					Level: plan.Failure, Address: c.Name + ".hook", Fix: "Unset " + name + ".",
+					Text: name + " is set, so " + c.Title + " does not load the hook and the guard is off",
+				})
+			}
+		}
+	}
+	return notices
 }
 
 // lintWarnings are rules that load but do not do what they seem to, and rule files that do not load at all.

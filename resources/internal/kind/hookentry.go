@@ -23,6 +23,8 @@ type HookEntry struct {
 	// Named means that the file's top-level keys are hooks with names, of which one is ssg's. Otherwise all
 	// handlers stand under "hooks".
 	Named bool
+	// Top means that the events are the top-level keys.
+	Top bool
 	// Events starts with the one that guards a call.
 	Events []Event
 	// Versioned means that the file needs "version": 1.
@@ -57,7 +59,18 @@ func (e HookEntry) root() string {
 	if e.Named {
 		return client.EntryName
 	}
+	if e.Top {
+		return ""
+	}
 	return "hooks"
+}
+
+// under is a path from the key that holds the events, where there is one.
+func under(root string, steps ...any) jsonedit.Path {
+	if root == "" {
+		return steps
+	}
+	return append(jsonedit.Path{root}, steps...)
 }
 
 func (e HookEntry) Plan(view *reconcile.View, present bool) (plan.Change, error) {
@@ -98,6 +111,9 @@ func (e HookEntry) Plan(view *reconcile.View, present bool) (plan.Change, error)
 // isOutdated reports whether the handlers are exactly those that an earlier ssg wrote.
 func (e HookEntry) isOutdated(found []Handler) bool {
 	wanted := slices.DeleteFunc(slices.Clone(e.Events), func(event Event) bool { return event.Off })
+	if len(found) > 1 && len(found) == len(wanted)-1 && wanted[len(found)].Name == "postToolUseFailure" {
+		wanted = wanted[:len(found)] // It installed no such event for Copilot.
+	}
 	changed := slices.ContainsFunc(wanted, func(event Event) bool { return !reflect.DeepEqual(event.Former, event.Handler) })
 	return changed && slices.EqualFunc(found, wanted, func(p Handler, event Event) bool {
 		return p.Root == e.root() && p.Event.Name == event.Name && p.seesEveryCall() && reflect.DeepEqual(ownPart(p.Handler, event.Former), event.Former)
@@ -107,11 +123,11 @@ func (e HookEntry) isOutdated(found []Handler) bool {
 // Find lists ssg's handlers in the order of the file, so that removing them from the last keeps the paths valid.
 func (e HookEntry) Find(doc *Document) ([]Handler, error) {
 	for _, event := range e.Events {
-		if _, _, err := doc.Get(jsonedit.Path{e.root(), event.Name}); err != nil {
+		if _, _, err := doc.Get(under(e.root(), event.Name)); err != nil {
 			return nil, err
 		}
 	}
-	roots := map[string]any{e.root(): doc.Value(e.root())}
+	roots := map[string]any{e.root(): doc.Value(under(e.root())...)}
 	if e.Named {
 		roots, _ = doc.Value().(map[string]any)
 	}
@@ -134,7 +150,7 @@ func HandlersOf(events any, root string, event Event) []Handler {
 	items, _ := lists[event.Name].([]any)
 	var handlers []Handler
 	for i, item := range items {
-		at := jsonedit.Path{root, event.Name, i}
+		at := under(root, event.Name, i)
 		member, _ := item.(map[string]any)
 		inner, grouped := member["hooks"].([]any)
 		if !grouped {
@@ -179,9 +195,9 @@ func (e HookEntry) install(doc *Document, found []Handler) (strays []Handler, er
 			err = doc.setFields(found[i].Path, event.Handler)
 			found = slices.Delete(found, i, i+1)
 		case event.Bare:
-			err = doc.Append(jsonedit.Path{e.root(), event.Name}, event.Handler)
+			err = doc.Append(under(e.root(), event.Name), event.Handler)
 		default:
-			err = doc.Append(jsonedit.Path{e.root(), event.Name}, Fields("matcher", "*", "hooks", []any{event.Handler}))
+			err = doc.Append(under(e.root(), event.Name), Fields("matcher", "*", "hooks", []any{event.Handler}))
 		}
 		if err != nil {
 			return nil, err
@@ -259,7 +275,7 @@ func describeHandlers(found []Handler) string {
 			if p.Group != nil {
 				item = append(ownPart(p.Group, Fields("matcher", "")), Fields("hooks", []any{item})...)
 			}
-			if err := doc.Append(jsonedit.Path{p.Root, p.Event.Name}, item); err != nil {
+			if err := doc.Append(under(p.Root, p.Event.Name), item); err != nil {
 				return err
 			}
 		}

@@ -28,18 +28,20 @@ func (s Site) commandLine(c client.Client, phase client.Phase) (line, former str
 		return scriptLine(c, script, phase)
 	}
 	rest := " hook " + [...]string{client.Before: "", client.After: "post-eval --client=", client.Stop: "stop --client="}[phase] + c.Name
+	var orBlock string
 	switch {
 	case phase != client.Before || !c.Hook.FailsOpen:
 	case !s.IsWindows():
-		rest += " || exit 2"
+		orBlock = " || exit 2"
 	case c.Hook.PowerShell:
-		rest += powerShellOrBlock
+		orBlock = powerShellOrBlock
 	}
 	program, _ := s.program() // The entry reports one that cannot be spelt.
-	if program == anyonesProgram {
-		return program + rest, portableProgram + rest
+	former = strings.Replace(program, anyonesProgram, portableProgram, 1) + rest
+	if c.Name != client.Copilot { // Its entry was once for the CLI alone, which blocks by itself.
+		former += orBlock
 	}
-	return program + rest, program + rest
+	return program + rest + orBlock, former
 }
 
 // scriptLine starts a committed script. The hook's directory follows the agent's cd, so without the client's
@@ -76,9 +78,11 @@ func (s Site) program() (string, error) {
 	case s.Portable:
 		return portableProgram, nil
 	}
-	// Always single quotes: in double quotes, a $(...) in the path would run.
-	return "'" + strings.ReplaceAll(s.Binary, "'", `'\''`) + "'", nil
+	return quote(s.Binary), nil
 }
+
+// quote always takes single quotes: in double quotes, a $(...) in the path would run.
+func quote(path string) string { return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'" }
 
 // Interpreter gives the program and arguments with which clients run a hook's command line. On Windows that is
 // cmd, or Git Bash for Claude Code's script.
@@ -86,7 +90,7 @@ func (m Machine) Interpreter(line string) []string {
 	switch {
 	case !m.IsWindows():
 		return []string{"/bin/sh", "-c", line}
-	case strings.Contains(line, claudeScript):
+	case strings.HasPrefix(line, "/bin/sh "), strings.Contains(line, claudeScript):
 		return []string{"bash", "-c", line}
 	}
 	return []string{"cmd", "/c", strings.TrimSuffix(line, powerShellOrBlock)}
@@ -120,6 +124,9 @@ func (m Machine) isOurCommand(line string) bool {
 		return false
 	}
 	statement := file.Stmts[0]
+	if block, ok := statement.Cmd.(*syntax.Block); ok && len(block.Stmts) == 1 {
+		statement = block.Stmts[0]
+	}
 	if or, ok := statement.Cmd.(*syntax.BinaryCmd); ok && or.Op == syntax.OrStmt && slices.Index(words(or.Y), "exit") == 0 {
 		statement = or.X
 	}

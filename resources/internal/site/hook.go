@@ -1,15 +1,20 @@
 package site
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ssg/internal/client"
+	"ssg/native/plugins"
 	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources/internal/kind"
 	"ssg/resources/internal/shape"
+	"ssg/resources/internal/stat"
 	"ssg/resources/jsonedit"
 )
 
@@ -18,7 +23,7 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 	files := s.files(c)
 	entry := kind.HookEntry{
 		ID: s.entryID(s.Address(c.Name + ".hook")), Shared: s.shared(s.path(c, files.Hook), !c.Hook.Loose),
-		Named: c.Hook.Named, Versioned: c.Hook.Versioned, Refused: c.Hook.Refused, IsOurs: s.isOurCommand,
+		Named: c.Hook.Named, Top: c.Hook.Top, Versioned: c.Hook.Versioned, Refused: c.Hook.Refused, IsOurs: s.isOurCommand,
 	}
 	if files.Script == "" {
 		_, entry.Unusable = s.program()
@@ -34,6 +39,9 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 			seconds = client.GuardSeconds
 			line = fmt.Sprintf("%s=%d %s", client.TimeoutVariable, seconds, line)
 		}
+		if c.Hook.Braced && !s.System && strings.Contains(line, " || exit ") {
+			line = "{ " + line + "; }"
+		}
 		entry.Events = append(entry.Events, kind.Event{
 			Name: event.Name, Handler: s.handler(event, line, seconds), Former: s.handler(event, former, client.ShortSeconds),
 			Bare: event.Bare, Off: event.Phase == client.Stop && !s.Config.TurnGate,
@@ -47,6 +55,8 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 			requireShape(c, doc, claudeSettings())
 		case client.Codex:
 			s.inspectCodex(c, entry, doc)
+		case client.Cursor:
+			s.inspectCursor(c, entry, doc)
 		}
 		if files.Script != "" {
 			s.checkFindable(doc.View)
@@ -63,6 +73,62 @@ func (s Site) handler(event client.Event, line string, seconds int) jsonedit.Obj
 		blanks[client.WindowsCommand] = line
 	}
 	return fill(event.Handler, blanks)
+}
+
+// hookParts places a client's handlers in the config from which it takes hooks.
+func (s Site) hookParts(c client.Client) []Part {
+	files := s.files(c)
+	if c.HasOneHook() { // One entry serves all projects, so it is planned as the user's.
+		s.Root, s.Portable = s.Dirs.Home, s.SharedBinary == s.PortableCopy()
+	}
+	entry := s.hookEntry(c)
+	if c.Hook.Flat {
+		entry.ID = s.entryID(c.Name + ".hook")
+		return []Part{{Resource: kind.HookList{HookEntry: entry}, Role: Hook, Shared: c.HasOneHook()}}
+	}
+	entries := []kind.HookEntry{entry}
+	for _, name := range files.OrHook {
+		other := entry
+		other.Path, other.Top = s.path(c, name), entry.Top && filepath.Base(name) == filepath.Base(files.Hook)
+		entries = append(entries, other)
+	}
+	chosen := 0
+	if len(entries) > 1 {
+		chosen = max(0, slices.IndexFunc(entries, holdsHooks))
+	}
+	var parts []Part
+	for i, entry := range entries {
+		if i != chosen {
+			entry.ID = s.entryID(fmt.Sprint(entries[0].Address(), "-", i))
+		} else if last := entries[len(entries)-1]; entry.Path != last.Path {
+			entry.Inspect = func(doc *kind.Document) { entries[0].Inspect(doc); noteOverridden(c, doc, last) }
+		}
+		parts = append(parts, Part{Resource: entry, Role: Hook, Unwanted: i != chosen})
+	}
+	return parts
+}
+
+// holdsHooks reports whether a config exists and, unless hooks are all that it is for, has some.
+func holdsHooks(entry kind.HookEntry) bool {
+	if entry.Top {
+		return stat.Exists(entry.Path)
+	}
+	if info, err := os.Stat(entry.Path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	text, _ := os.ReadFile(entry.Path) // The plan reports a file that cannot be read.
+	return bytes.Contains(text, []byte(`ToolUse"`))
+}
+
+// noteOverridden warns of the user's hooks that an event of the same name in ssg's config hides.
+func noteOverridden(c client.Client, doc *kind.Document, hidden kind.HookEntry) {
+	for _, event := range hidden.Events {
+		handlers := kind.HandlersOf(kind.Peek(doc.View, hidden.Path).Value("hooks"), "hooks", event)
+		if slices.ContainsFunc(handlers, func(h kind.Handler) bool { return !hidden.IsOurs(kind.CommandOf(h.Handler)) }) {
+			doc.View.Notify(plan.Warning, fmt.Sprintf("%s skips the %s hooks in %s, since %s has that event", c.Title, event.Name, hidden.Path, doc.Path),
+				"Move them there.")
+		}
+	}
 }
 
 // requireShape reports the first value over which the client ignores the file.
@@ -146,6 +212,20 @@ type plugin struct {
 	client client.Client
 }
 
+// pluginParts is the plugin under each of its names.
+func (s Site) pluginParts(c client.Client) []Part {
+	files := s.files(c)
+	file := s.textFile(s.entryID(s.Address(c.Name+".hook")), s.path(c, files.Plugin), plugins.Of(c.Name))
+	file.AnyLineEnds = filepath.Ext(file.Path) == ".sh"
+	file.Executable = file.AnyLineEnds
+	parts := []Part{{Resource: plugin{file, s, c}, Role: Hook}}
+	if files.After != "" {
+		file.ID, file.Path = s.entryID(s.Address(c.Name+".after-hook")), s.path(c, files.After)
+		parts = append(parts, Part{Resource: file})
+	}
+	return parts
+}
+
 func (p plugin) Plan(view *reconcile.View, present bool) (plan.Change, error) {
 	if present {
 		p.site.checkFindable(view)
@@ -156,6 +236,9 @@ func (p plugin) Plan(view *reconcile.View, present bool) (plan.Change, error) {
 func (p plugin) Installed(view *reconcile.View) []kind.Command {
 	if file, _ := view.Read(p.Path); file == nil {
 		return nil
+	}
+	if p.AnyLineEnds {
+		return []kind.Command{{Line: "/bin/sh " + quote(filepath.ToSlash(p.Path))}}
 	}
 	// The plugin takes the ssg on PATH, else the portable copy.
 	found := p.site

@@ -10,7 +10,6 @@ import (
 	"ssg/internal/config"
 	"ssg/internal/locate"
 	"ssg/native"
-	"ssg/native/plugins"
 	"ssg/reconcile"
 	"ssg/resources/internal/kind"
 	"ssg/resources/internal/stat"
@@ -67,10 +66,9 @@ func (s Site) Parts(c client.Client) []Part {
 	case files.Script != "":
 		parts = s.claudeScriptParts(c)
 	case files.Hook != "":
-		parts = []Part{{Resource: s.hookEntry(c), Role: Hook}}
+		parts = s.hookParts(c)
 	case files.Plugin != "":
-		file := s.textFile(s.entryID(s.Address(c.Name+".hook")), s.path(c, files.Plugin), plugins.Of(c.Name))
-		parts = []Part{{Resource: plugin{file, s, c}, Role: Hook}}
+		parts = s.pluginParts(c)
 	}
 	if files := s.files(c); files.MCP != "" {
 		path := s.path(c, files.MCP)

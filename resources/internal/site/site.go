@@ -74,6 +74,9 @@ func (s Site) ScopeOf(c client.Client) config.Scope {
 	if s.Scope() == config.ScopeUser && s.Config.Scope == config.ScopePlugin && c.Name == client.Antigravity {
 		return config.ScopePlugin
 	}
+	if c.HasOneHook() && !s.System {
+		return config.ScopeUser
+	}
 	return s.Scope()
 }
 
