@@ -193,7 +193,7 @@ func (s *Status) addOverlaps(sites []site.Site) {
 		return
 	}
 	for _, name := range sites[0].Config.Clients {
-		if sites[1].Declares(name) {
+		if c, _ := client.Named(name); sites[1].Declares(name) && !c.HasOneHook() {
 			s.Findings = append(s.Findings, plan.Notice{
 				Level: plan.Warning,
 				Text:  fmt.Sprintf("%s is installed twice, in this project and for the user; both hooks run, and a call is recorded once", name),
