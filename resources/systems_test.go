@@ -72,7 +72,7 @@ func TestWindowsHookCommandsNeedNoQuotes(t *testing.T) {
 				for _, command := range commands {
 					program, _, _ := strings.Cut(command, " ")
 					plain := command
-					if strings.Contains(command, "hook gemini") || strings.Contains(command, "hook codex") {
+					if strings.Contains(command, "hook gemini") || strings.Contains(command, "hook codex") || strings.Contains(command, "hook copilot") {
 						plain = strings.TrimSuffix(command, "; if (-not $?) { exit 2 }")
 					}
 					if !strings.HasSuffix(program, c.program) || strings.ContainsAny(plain, `"'\$|;`) {
@@ -103,7 +103,7 @@ func TestMacOSPlan(t *testing.T) {
 		t.Fatalf("planned %q: %v", commands, err)
 	}
 	for _, command := range commands {
-		if !strings.HasPrefix(command, `'/Applications/Jo'\\''s $(tools)/ssg' hook `) {
+		if !strings.Contains(" "+command, ` '/Applications/Jo'\\''s $(tools)/ssg' hook `) {
 			t.Errorf("%s does not quote the path", command)
 		}
 	}

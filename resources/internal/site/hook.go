@@ -79,7 +79,7 @@ func (s Site) handler(event client.Event, line string, seconds int) jsonedit.Obj
 func (s Site) hookParts(c client.Client) []Part {
 	files := s.files(c)
 	if c.HasOneHook() { // One entry serves all projects, so it is planned as the user's.
-		s.Root, s.Portable = s.Dirs.Home, s.SharedBinary == s.PortableCopy()
+		s.Root, s.Portable = s.Dirs.Home, s.Portable || s.SharedBinary == s.PortableCopy()
 	}
 	entry := s.hookEntry(c)
 	if c.Hook.Flat {
