@@ -41,7 +41,7 @@ type AuditLog struct {
 func Doctor(ctx context.Context, m site.Machine, status Status, log AuditLog) Report {
 	writable := check("audit", "the log can be written", log.Check(), "Free some space, or make "+m.Dirs.AuditDir()+" writable.")
 	report := Report{Version: 1, Project: m.Project, Observing: status.Observing, System: status.System}
-	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable, probeUndo(ctx, m)}, status.Findings, lintWarnings(m), silentClients(status, log),
+	report.Checks = slices.Concat(Probe(ctx, m, status), []plan.Notice{writable, probeUndo(ctx, m)}, status.Findings, lintWarnings(m, status), silentClients(status, log),
 		variableNotices(status))
 	if level := status.System; level != nil {
 		report.Checks = append(report.Checks, plan.Notice{Level: plan.Note, Address: "system", Text: "the system level has " + level.String()})
@@ -70,11 +70,14 @@ func variableNotices(s Status) (notices []plan.Notice) {
 	return notices
 }
 
-// lintWarnings are rules that load but do not do what they seem to, and rule files that do not load at all.
-func lintWarnings(m site.Machine) []plan.Notice {
+// lintWarnings are rules and settings that do not do what they seem to, and rule files that do not load at all.
+func lintWarnings(m site.Machine, status Status) []plan.Notice {
 	var notices []plan.Notice
 	for _, problem := range engine.Lint(m.Dirs.Home, m.Project).Problems {
-		if problem.Warning && len(notices) < 3 {
+		told := slices.ContainsFunc(status.Findings, func(n plan.Notice) bool {
+			return !problem.Warning && (n.Level == plan.Failure && n.Address == rulesAddress || strings.Contains(n.Text, problem.Message))
+		})
+		if !told && len(notices) < 3 {
 			notices = append(notices, plan.Notice{Level: plan.Warning, Address: rulesAddress, Text: problem.Error(), Fix: "ssg lint lists all such findings."})
 		}
 	}
