@@ -41,7 +41,7 @@ func (p Project) scan(saver *saver, named []string, endangersGit bool) *tree {
 	start := time.Now()
 	deadline, limited := saver.ctx.Deadline()
 	if limited {
-		t.enough = start.Add(deadline.Sub(start) / 2)
+		t.lastLeft, t.lastNew = start.Add(deadline.Sub(start)/8), start.Add(deadline.Sub(start)/2)
 	}
 	t.run()
 	// Writing down a large walk takes time too, and a checkpoint that is cut off there makes no progress.
@@ -52,7 +52,7 @@ func (p Project) scan(saver *saver, named []string, endangersGit bool) *tree {
 		defer cancel()
 	}
 	saver.saveAll(t.jobs(repo, named))
-	saver.ctx = outer
+	saver.ctx, saver.unsaved = outer, saver.unsaved+t.left
 	t.compare()
 	t.compareRefs(saver.ctx)
 	return t

@@ -21,8 +21,9 @@ type walk struct {
 	// packs is the stamp of git's packs. Under the paths in copied, nothing may count on git.
 	packs  uint64
 	copied []string
-	// enough is when a walk that has found much to do stops, to leave time for doing some of it.
-	enough time.Time
+	// To leave time for saving, a walk with much to do stops taking on the files that earlier ones have left unsaved
+	// at lastLeft, and directories that it has never seen at lastNew.
+	lastLeft, lastNew time.Time
 
 	options uint64
 	idle    chan struct{} // A token for each goroutine that may start.
@@ -33,6 +34,7 @@ type walk struct {
 	unasked []string            // Directories that look rebuildable.
 	repos   []string            // Directories with a .git.
 	partial bool
+	left    int // Unsaved files that it did not take on.
 }
 
 func (w *walk) path(key string) string {
@@ -80,20 +82,18 @@ func (w *walk) locked(change func()) {
 	change()
 }
 
-func (w *walk) isOver() bool {
-	ended := w.ctx.Err() != nil
-	if !ended && (w.enough.IsZero() || time.Now().Before(w.enough)) {
-		return false
+// hasEnough reports whether the walk has found so much to do by that time that it should take on no more.
+func (w *walk) hasEnough(by time.Time) (enough bool) {
+	if !by.IsZero() && time.Now().After(by) {
+		w.locked(func() { enough = len(w.fresh) > manyFiles/4 })
 	}
-	w.Lock()
-	defer w.Unlock()
-	w.partial = w.partial || ended || len(w.fresh) > manyFiles
-	return w.partial
+	return enough
 }
 
 // visit looks at one directory. With ignored set, git has said that it is not ignored.
 func (w *walk) visit(key string, ignored uint64) {
-	if w.isOver() {
+	if w.ctx.Err() != nil || w.old[key] == "" && w.hasEnough(w.lastNew) {
+		w.locked(func() { w.partial = true })
 		return
 	}
 	path := w.path(key)
@@ -167,14 +167,23 @@ func (w *walk) read(key string, dir directory, seen status, ignored uint64) (bel
 
 // check is the quick way through a directory whose names are the same.
 func (w *walk) check(key string, dir directory, entries decoder) (below []string, same bool) {
+	left := 0
 	for entries.rest != "" {
-		name, todo, stamp, _ := entries.entry()
+		name, todo, stamp, state := entries.entry()
 		w.noteRepo(key, name)
 		if todo == doDescend {
 			below = append(below, name)
-		} else if seen, err := dir.lstat(name); err != nil || seen.stamp != stamp || todo != doNothing {
+		} else if seen, err := dir.lstat(name); err != nil || seen.stamp != stamp {
 			return nil, false
+		} else if todo != doNothing {
+			// A file whose stamp is not to be trusted has to be read in any case.
+			if left++; (&decoder{state}).state().Racy || left == 1 && (!w.hasEnough(w.lastLeft) || w.mustCopy(w.path(key))) {
+				return nil, false
+			}
 		}
+	}
+	if left > 0 {
+		w.locked(func() { w.left += left })
 	}
 	return below, true
 }
