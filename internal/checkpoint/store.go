@@ -1,7 +1,7 @@
 // Package checkpoint saves what a call could destroy, and notes what the call changed.
 //
 // The store holds content by hash, for all projects together. Each project has a manifest, which is its tree as
-// last seen, and a log, with one record before and one after each call. docs/reference/undo.md gives the format.
+// last seen, and a log, with one record before and one after each call. docs/internals/checkpoints.md gives the format.
 package checkpoint
 
 import (
