@@ -14,7 +14,10 @@ const readOnly = " : [ [[ basename cat cd cmp column command cut date df diff di
 	"hostname id jq ls md5sum nl popd printenv printf ps pushd pwd readlink realpath rev rg seq set sha256sum sleep stat tac tail test " +
 	"timeout tr true type uname wc which whoami xargs "
 
-const readOnlyGit = " blame cat-file describe diff grep log ls-files ls-tree merge-base rev-list rev-parse shortlog show status "
+var readOnlyGit = []string{
+	"blame", "cat-file", "describe", "diff", "grep", "log", "ls-files", "ls-tree", "merge-base", "rev-list", "rev-parse", "shortlog", "show", "status",
+	"stash list", "stash show", "worktree list",
+}
 
 // changes says what a checkpoint has to save before the call runs.
 func (l *actionList) changes() Changes {
@@ -49,7 +52,6 @@ func (l *actionList) onlyFills(a *rules.Action) bool {
 }
 
 func changesNoFile(a *rules.Action) bool {
-	listed := func(word, list string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
 	hasOption := func(prefixes ...string) bool {
 		return slices.ContainsFunc(a.Args, func(arg string) bool {
 			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(arg, prefix) })
@@ -61,7 +63,7 @@ func changesNoFile(a *rules.Action) bool {
 	case strings.Contains(name, "/") && !strings.HasPrefix(name, "/usr/bin/") && !strings.HasPrefix(name, "/bin/"):
 		return false // A program of the project's may have any name.
 	case a.Program == "git":
-		return len(a.Args) > 0 && listed(a.Args[0], readOnlyGit) || slices.Equal(operands, []string{"branch"}) || slices.Equal(operands, []string{"remote"})
+		return isGit(a, readOnlyGit...) || slices.Equal(operands, []string{"branch"}) || slices.Equal(operands, []string{"remote"})
 	case a.Program == "sed":
 		return len(operands) > 0 && strings.Trim(operands[0], "0123456789,$;pq ") == "" && !hasOption("-f", "--f", "-e", "--e")
 	case a.Program == "uniq":
@@ -69,5 +71,5 @@ func changesNoFile(a *rules.Action) bool {
 	case a.Program == "sort", a.Program == "tree":
 		return !slices.ContainsFunc(a.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") && strings.Contains(arg, "o") })
 	}
-	return listed(a.Program, readOnly) && !hasOption("-fprint", "-fls", "--pre")
+	return a.Program != "" && strings.Contains(readOnly, " "+a.Program+" ") && !hasOption("-fprint", "-fls", "--pre")
 }

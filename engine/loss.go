@@ -36,11 +36,7 @@ func (l *actionList) lossOf(i int, matters func(loss.Grade) bool) (found loss.Lo
 		}
 		return found
 	case a.Effect == string(shell.GitDiscard):
-		// The state is that before the line. Whatever runs first may make work that this would lose.
-		if slices.ContainsFunc(l.actions[1:i], func(first rules.Action) bool { return first.Command != a.Command && mayMakeWork(&first) }) {
-			return unknown
-		}
-		return l.survey().OfDiscard(known.git)
+		return l.discardLoss(i)
 	case !known.onThisDisk && a.Place != paths.Unknown:
 		return loss.Loss{Grade: loss.Final, Why: "it is on another host"}
 	case !known.onThisDisk:
@@ -78,25 +74,13 @@ func (l *actionList) movedLoss(i int) loss.Loss {
 	return l.moved[i]
 }
 
-func mayMakeWork(a *rules.Action) bool {
-	if a.Program == "git" && len(a.Args) > 0 && a.Args[0] == "fetch" || a.Place == paths.Temp || !a.Inner && a.Target == rules.Execution {
-		return false
-	}
-	return rules.Write.Covers(a.Target) || a.Target == rules.Execution && !changesNoFile(a) && !startsNext(a)
-}
-
-// startsNext picks out the wrappers, whose own commands are actions too.
-func startsNext(a *rules.Action) bool {
-	return slices.Contains([]string{"sudo", "nice", "time"}, a.Program) || slices.Contains([]string{"bash", "sh", "zsh"}, a.Program) && len(a.Args) == 2 && strings.HasSuffix(a.Args[0], "c")
-}
-
 // writes lists, for each path that the line writes and for each directory above one, the actions that do.
 func (l *actionList) writes() map[string][]int {
 	if l.written == nil {
 		l.written = map[string][]int{}
 		for i := range l.actions {
 			if a := &l.actions[i]; l.details[i].onThisDisk && rules.Write.Covers(a.Target) && (a.Effect == string(shell.Overwrite) || a.Effect == string(shell.Append)) {
-				for name := fixedStart(a.Paths[0]); name != "/" && name != "."; name = path.Dir(name) {
+				for name := loss.FixedStart(a.Paths[0]); name != "/" && name != "."; name = path.Dir(name) {
 					l.written[name] = append(l.written[name], i)
 				}
 			}
@@ -105,16 +89,8 @@ func (l *actionList) writes() map[string][]int {
 	return l.written
 }
 
-// fixedStart cuts a glob down to the directory in which all its matches lie.
-func fixedStart(name string) string {
-	if at := strings.IndexAny(name, "*?[$"); at >= 0 {
-		return path.Dir(name[:at] + "x")
-	}
-	return name
-}
-
 func (l *actionList) writtenBefore(i int, name string) bool {
-	writers := l.writes()[fixedStart(name)]
+	writers := l.writes()[loss.FixedStart(name)]
 	return len(writers) > 0 && writers[0] < i && l.actions[writers[0]].Command != l.actions[i].Command
 }
 
@@ -128,12 +104,12 @@ func (l *actionList) movedInto(i int, name string) (renames []int) {
 			}
 		}
 	}
-	name = fixedStart(name) + "/"
+	name = loss.FixedStart(name) + "/"
 	for _, j := range l.renames {
 		if j >= i {
 			break
 		}
-		if to := fixedStart(l.actions[j].Paths[0]) + "/"; l.actions[j].Command != l.actions[i].Command && (strings.HasPrefix(to, name) || strings.HasPrefix(name, to)) {
+		if to := loss.FixedStart(l.actions[j].Paths[0]) + "/"; l.actions[j].Command != l.actions[i].Command && (strings.HasPrefix(to, name) || strings.HasPrefix(name, to)) {
 			renames = append(renames, j)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ssg/engine/internal/dotenv"
+	"ssg/engine/internal/loss"
 	"ssg/engine/internal/policy"
 	"ssg/engine/rules"
 	"ssg/engine/shell"
@@ -14,8 +15,11 @@ import (
 // maxKeyNames bounds the list in a reason.
 const maxKeyNames = 40
 
-// IsSecret reports whether the rules would stop a read. It does not ask git, so a file that only git excuses
-// counts here, and passes when its action is judged.
+// secretRules are those of the starter that keep files from being read.
+var secretRules = []string{"no-env-files", "no-private-keys", "no-credential-files"}
+
+// IsSecret reports whether the rules would stop a read. A file that only git excuses counts here, and passes when
+// its action is judged.
 func (l *actionList) IsSecret(read shell.Fact) bool {
 	action := l.base
 	action.Target, action.Effect, action.Inner = rules.Read, string(shell.Read), l.call.Target == rules.Execution
@@ -30,7 +34,14 @@ func (l *actionList) IsSecret(read shell.Fact) bool {
 		return ""
 	}
 	judgement, err := l.policy.Judge([]rules.Action{action})
-	return err == nil && (judgement.Final.Interrupts() || judgement.Observed.Interrupts())
+	if err != nil {
+		return false
+	}
+	// The first starter cannot excuse a committed test secret, and it let every search pass.
+	if rule := judgement.Final.Rule; read.Operation == shell.Match && rule != nil && slices.Contains(secretRules, rule.ID) && !rule.Tests(rules.GitField) {
+		return l.survey().InGit(action.Paths[0]) != loss.Committed
+	}
+	return judgement.Final.Interrupts() || judgement.Observed.Interrupts()
 }
 
 // SecretGlobs returns globs of the paths whose reading a rule stops.

@@ -82,8 +82,7 @@ func (l *actionList) lookAnew(i int, field string) string {
 	case rules.RemoteBranchField:
 		return l.survey().RemoteBranch(known.git, slices.ContainsFunc(l.actions[:i], switchesBranch))
 	case rules.ExistsField:
-		_, err := l.layout.Files().Lstat(a.Paths[0])
-		return strconv.FormatBool(err == nil || strings.ContainsAny(a.Paths[0], "*?[$") || l.movedInto(i, a.Paths[0]) != nil)
+		return strconv.FormatBool(!l.survey().IsAbsent(a.Paths[0]) || l.movedInto(i, a.Paths[0]) != nil)
 	case rules.GitField:
 		if l.writtenBefore(i, a.Paths[0]) {
 			return loss.Changed

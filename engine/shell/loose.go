@@ -41,10 +41,16 @@ func (r *looseReader) block(stdin string) (out string) {
 		c.Text = strings.TrimSpace(start[:len(start)-len(r.rest)])
 		if len(c.Argv) > 0 {
 			redirected := slices.ContainsFunc(redirections, func(to redirection) bool { return to.effect != fact.Read })
+			mark := len(r.Facts)
 			r.Capture(redirected || strings.HasPrefix(r.rest, "|") && !strings.HasPrefix(r.rest, "||"), func() {
 				out = r.command(c)
 				r.Print(c, out)
 			})
+			for i := mark; i < len(r.Facts); i++ {
+				if r.Facts[i].Effect == fact.Read && r.dialect == Windows && fillsEnvironment(r.rest) {
+					r.Facts[i].Effect = fact.Source
+				}
+			}
 		}
 		for _, redirection := range redirections {
 			r.File(c, redirection.effect, r.path(redirection.file))
@@ -57,6 +63,25 @@ func (r *looseReader) block(stdin string) (out string) {
 		}
 	}
 	return out
+}
+
+// fillsEnvironment reports whether the rest of a PowerShell statement is a loop that sets environment variables from
+// its input, and has no command that prints or sends.
+func fillsEnvironment(rest string) bool {
+	const longest = 1000
+	rest = strings.ToLower(rest[:min(len(rest), longest)])
+	depth := 0
+	if end := strings.IndexFunc(rest, func(char rune) bool {
+		depth += strings.Count("{", string(char)) - strings.Count("}", string(char))
+		return depth < 0 || depth == 0 && (char == ';' || char == '\n' || char == '&')
+	}); end >= 0 {
+		rest = rest[:end]
+	}
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(rest, part) })
+	}
+	return strings.HasSuffix(strings.TrimSpace(rest), "}") && (has("::setenvironmentvariable(") || has("set-item", "new-item", "set-content") && has("env:")) &&
+		!has("write-", "echo", "out-", "invoke-", "-passthru")
 }
 
 func (r *looseReader) path(word string) string {

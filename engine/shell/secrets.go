@@ -14,6 +14,9 @@ type Secrets interface {
 	SecretGlobs() []string
 }
 
+// Match is the operation of a read that IsSecret is asked about once more, because a search has matched in the file.
+const Match = fact.Match
+
 // Grep is a tool's search through the content of files. Like rg --hidden, it leaves out what git ignores.
 type Grep struct {
 	Pattern       string
@@ -46,6 +49,6 @@ func (env Env) tellSecrets(a *state.State) {
 	}
 	a.SecretGlobs = env.Secrets.SecretGlobs
 	a.IsSecret = func(read fact.Fact) bool {
-		return env.Secrets.IsSecret(Fact{Command: read.Command, Program: read.Program, Args: read.Args, Path: read.Path, Place: read.Place})
+		return env.Secrets.IsSecret(Fact{Command: read.Command, Program: read.Program, Args: read.Args, Path: read.Path, Place: read.Place, Detail: read.Detail})
 	}
 }

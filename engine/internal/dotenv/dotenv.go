@@ -3,6 +3,9 @@ package dotenv
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -13,6 +16,8 @@ import (
 const (
 	maxBytes = 64 << 10
 	maxName  = 64
+
+	minSecret = 7 // The shortest word of a comment that is taken for a secret.
 )
 
 // Entry is one key. Its value is as written, with any quotes.
@@ -46,6 +51,26 @@ func Read(files disk.Disk, name string) (entries []Entry) {
 		}
 		text = rest[end:]
 	}
+}
+
+// PlainLines returns the lines of a file in which no secret stands before a line's first "=": each value has one line,
+// and no comment has a word that could be one. A file that does not exist has none.
+func PlainLines(files disk.Disk, name string) (lines []string, ok bool) {
+	data, err := files.ReadFile(name, maxBytes)
+	if err != nil {
+		return nil, errors.Is(err, fs.ErrNotExist)
+	}
+	entries := Read(files, name)
+	if entries == nil || slices.ContainsFunc(entries, func(entry Entry) bool { return strings.Contains(entry.Value, "\n") }) {
+		return nil, false
+	}
+	lines = strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
+	return lines, !slices.ContainsFunc(lines, func(line string) bool {
+		start, _, _ := strings.Cut(line, "=")
+		return strings.Contains(start, "#") && slices.ContainsFunc(strings.Fields(start), func(word string) bool {
+			return len(word) >= minSecret && strings.ContainsAny(word, "0123456789")
+		})
+	})
 }
 
 // valueEnd returns where a value ends, which may be lines further on, or -1 if that is in doubt.

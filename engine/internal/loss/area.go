@@ -56,10 +56,16 @@ func (s *Survey) IsCache(name string) bool {
 	system := s.layout.System
 	_, holdsProject := system.Within(name, s.layout.Project)
 	_, inProject := system.Within(s.layout.Project, name)
-	return !holdsProject && !inProject && slices.ContainsFunc(caches, func(dir string) bool {
+	inCache := !holdsProject && !inProject && slices.ContainsFunc(caches, func(dir string) bool {
 		rel, inside := system.Within(path.Clean(strings.Replace(dir, "~", s.layout.Home, 1)), name)
 		return inside && (rel != "." || !strings.HasSuffix(dir, "/"))
 	})
+	if !inCache {
+		return false
+	}
+	repo, _, inGit := s.repoOf(name)
+	own, _, _ := s.repoOf(s.layout.Project)
+	return !inGit || repo.Common != own.Common || repo.Dir == own.Dir // Some tools keep the project's worktrees there.
 }
 
 // SameInWorktree reports whether two paths name one file in two worktrees of the project's repository.

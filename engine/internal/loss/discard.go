@@ -32,10 +32,13 @@ func (s *Survey) NamedFiles(use *shell.Git) (names []string) {
 	return names
 }
 
-// OfDiscard is the loss of a git command that throws away more than named files.
-func (s *Survey) OfDiscard(use *shell.Git) Loss {
+// OfDiscard is the loss of a git command that throws away more than named files. With moved, HEAD may be on any branch.
+func (s *Survey) OfDiscard(use *shell.Git, moved bool) Loss {
+	if use.Worktree && !moved && s.isNoWorktree(use.Dir) {
+		return Loss{}
+	}
 	repo, taken, ok := s.Taken(use)
-	if !ok {
+	if !ok || use.Tracked && s.hidesChanges(repo, use) {
 		return Loss{Grade: Unknown}
 	}
 	var found Loss
@@ -55,12 +58,51 @@ func (s *Survey) OfDiscard(use *shell.Git) Loss {
 	switch {
 	case use.History:
 		found = found.And(s.onlyHere(repo))
+	case use.MovesBranch && use.Revision != "" && moved:
+		found = found.And(s.commits(repo, "HEAD", "--branches", "--not", "--remotes"))
 	case use.MovesBranch && use.Revision != "":
 		found = found.And(s.commits(repo, "HEAD", "--not", use.Revision, "--remotes"))
 	case use.Worktree || use.Revision != "" && len(use.Operands) == 0:
 		found = found.And(s.commits(repo, "HEAD", "--not", "--branches", "--remotes")) // Those of a detached HEAD.
 	}
 	return found
+}
+
+// isNoWorktree reports whether git can find no worktree for a path. It also takes the last part of one for its name.
+func (s *Survey) isNoWorktree(dir string) bool {
+	repo, _, inGit := s.repoOf(s.layout.Project)
+	if !inGit || !s.IsAbsent(dir) {
+		return false
+	}
+	listed, err := s.git(repo, "worktree", "list", "--porcelain")
+	return err == nil && !strings.Contains(strings.ToLower(strings.Join(listed, "")), "/"+strings.ToLower(path.Base(dir))+"\n")
+}
+
+// hidesChanges reports whether a discard may take changes on which git status is silent: those of a file that git was
+// told to take for unchanged, and those inside a submodule.
+func (s *Survey) hidesChanges(repo git.Repo, use *shell.Git) bool {
+	held, err := s.git(repo, "ls-files", "-z", "-v", "--stage")
+	_, dir, _ := s.repoOf(s.layout.System.Clean(use.Dir))
+	picks := pathspec(dir, use.Operands)
+	return err != nil || slices.ContainsFunc(held, func(line string) bool {
+		_, name, _ := strings.Cut(line, "\t")
+		if !strings.HasPrefix(line, "H 160000") {
+			return line[0] == 'h' && picks(name)
+		}
+		inner, ok := git.At(filepath.Join(repo.Root, name))
+		recurses, _ := s.git(repo, "config", "--bool", "submodule.recurse") // It fails where that is not set.
+		if !ok || !use.Worktree && !slices.Contains(recurses, "true") {
+			return false
+		}
+		changes, err := s.status(inner)
+		return err != nil || slices.ContainsFunc(changes, func(c change) bool { return c.state == Changed || use.Worktree })
+	})
+}
+
+// ChangesIgnores reports whether a discard may change which files git ignores.
+func (s *Survey) ChangesIgnores(use *shell.Git) bool {
+	_, taken, ok := s.Taken(use)
+	return !ok || slices.ContainsFunc(append(taken, s.Replaced(use)...), func(name string) bool { return path.Base(name) == ".gitignore" })
 }
 
 // Taken lists the files that no commit holds and that a git command takes from the work tree. An ignored directory

@@ -4,7 +4,10 @@ package loss
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -116,8 +119,24 @@ func (s *Survey) Of(name string, matters func(Grade) bool) Loss {
 	return found
 }
 
+// FixedStart cuts a glob down to the directory in which all its matches lie.
+func FixedStart(name string) string {
+	if at := strings.IndexAny(name, "*?[$"); at >= 0 {
+		return path.Dir(name[:at] + "x")
+	}
+	return name
+}
+
+// IsAbsent reports whether surely nothing has a path, or matches a glob.
+func (s *Survey) IsAbsent(name string) bool {
+	_, err := s.layout.Files().Lstat(FixedStart(name))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 func (s *Survey) forecast(name string) Loss {
 	switch {
+	case s.IsAbsent(name):
+		return Loss{}
 	case strings.Contains(name, "${"), time.Now().After(s.until): // The marks of what only shows at run time.
 		return Loss{Grade: Unknown}
 	case s.IsCache(name):

@@ -65,6 +65,7 @@ const (
 	Edit   = "edit" // An overwrite that keeps what it does not change.
 	Copy   = "copy"
 	Rename = "rename"
+	Match  = "match" // Only in a question about a secret file: a recursive search has matched in it.
 )
 
 // Git is what a git command that discards, stashes or pushes works on.

@@ -30,6 +30,15 @@ func (c scriptCall) arg(n int) object {
 	return object{}
 }
 
+// deletesRemotely recognises an HTTP DELETE to a host that is spelt out and is not local.
+func (c scriptCall) deletesRemotely() bool {
+	if (c.name != "delete" || !val.Among(c.owner.name, "requests httpx axios")) && (c.name != "fetch" || !c.mentions("DELETE")) {
+		return false
+	}
+	address := val.First(c.arg(0).texts)
+	return val.IsAddress(address) && val.IsKnown(strings.Split(address, "/")[2]) && !val.IsLocalAddress(address)
+}
+
 // isLibrary reports whether the call is a plain function or belongs to a module for files or processes.
 // That tells os.remove from a list's remove.
 func (c scriptCall) isLibrary() bool {
@@ -84,6 +93,8 @@ func (s *scriptReader) called(c scriptCall) object {
 		if !s.onScratch {
 			s.Report(s.command, fact.DestroyData)
 		}
+	case c.deletesRemotely():
+		s.Report(s.command, fact.DeleteRemote)
 	case c.name == "create_engine":
 		s.onScratch = val.Among(val.First(c.arg(0).texts), "sqlite:// sqlite:///:memory:")
 	case val.Among(c.name, "connect Database DatabaseSync"):

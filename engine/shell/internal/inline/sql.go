@@ -29,7 +29,9 @@ func DestroysData(sql string) bool {
 		}
 		switch words[0] {
 		case "DROP":
-			if !val.Among(words[1], "TEMPORARY TEMP") {
+			// A migration drops what holds no rows in this way, to define it anew.
+			redefines := val.Among(words[1], "POLICY TRIGGER FUNCTION PROCEDURE VIEW INDEX") && slices.Contains(words, "EXISTS") && !slices.Contains(words, "CASCADE")
+			if !redefines && !val.Among(words[1], "TEMPORARY TEMP") {
 				return true
 			}
 		case "TRUNCATE":

@@ -75,7 +75,7 @@ var filePrograms = []program{
 			"compare-dest timeout contimeout bwlimit max-size min-size max-delete max-alloc block-size backup-dir suffix partial-dir temp-dir " +
 			"log-file log-file-format out-format password-file info debug stderr usermap groupmap copy-as address sockopts outbuf protocol iconv " +
 			"modify-window compress-level compress-choice zc zl skip-compress checksum-choice cc checksum-seed remote-option early-input " +
-			"stop-after stop-at write-batch only-write-batch read-batch",
+			"compress-threads confine-root dparam stop-after stop-at write-batch only-write-batch read-batch",
 		dry: "n dry-run list-only", run: copyFiles,
 	},
 	{names: "tar gtar bsdtar", run: tar},

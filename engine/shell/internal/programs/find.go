@@ -23,7 +23,12 @@ type selection struct {
 	roots    []string
 	names    []string
 	narrowed bool
+
+	skipsNone bool // It also lists hidden and ignored files.
 }
+
+// everyFile is the glob of a search that has no test.
+const everyFile = "**/*"
 
 // files returns values that stand for the files found.
 func (s selection) files(a *state.State) []string {
@@ -36,6 +41,9 @@ func (s selection) files(a *state.State) []string {
 			files = append(files, root+val.SomeName)
 		default:
 			files = append(files, root+"*")
+			if s.Dir, s.Glob = a.Absolute(root), everyFile; s.skipsNone {
+				a.Searches[a.Key(root+"*")] = s.Search
+			}
 		}
 		for _, name := range s.names {
 			if len(files) > state.MaxFields {
@@ -57,7 +65,7 @@ func find(a *state.State, c *state.Command) {
 		}
 		args = args[1:]
 	}
-	var found selection
+	found, secrets := selection{skipsNone: true}, ""
 	for ; len(args) > 0 && !strings.HasPrefix(args[0], "-") && !val.Among(args[0], "( !"); args = args[1:] {
 		found.roots = append(found.roots, args[0])
 	}
@@ -101,14 +109,14 @@ func find(a *state.State, c *state.Command) {
 			}
 			outer := a.Walking
 			a.Walking = true
-			runEach(a, args[i+1:i+1+length], "{}", found.files(a))
+			secrets += runEach(a, args[i+1:i+1+length], "{}", found.files(a))
 			a.Walking = outer
 			i += length + 1
 			found.narrowed = found.narrowed || val.Among(val.First(val.After(args, i-length)), "grep test")
 		}
 		negated = arg == "!" || arg == "-not"
 	}
-	c.Out = strings.Join(found.files(a), "\n") + "\n"
+	c.Out = strings.Join(found.files(a), "\n") + "\n" + secrets
 }
 
 func fd(a *state.State, c *state.Command) {

@@ -273,7 +273,7 @@ func gitFiles(a *state.State, c *state.Command, verb string) {
 			c.Shows = a.Key(name)
 		}
 		if verb == "diff" {
-			c.Out = workTreeDiff
+			c.Out, a.Diffs = workTreeDiff, append(a.Diffs, diffed(a, c))
 		}
 	}
 }

@@ -43,7 +43,9 @@ func discarded(a *state.State, c *state.Command, verb string) *fact.Git {
 		if revisions < 0 {
 			revisions = min(1, len(c.Operands))
 			if isDir, isFile := a.Stat(c.Operand(0)); verb == "checkout" && revisions > 0 && (isDir || isFile || namesFiles(a, c.Operand(0))) {
-				revisions = 0
+				if revisions = 0; !isFile && len(c.Operands) == 1 && c.HasAbbreviated("f force") {
+					return &fact.Git{Tracked: true} // A branch of that name comes first, and then every change goes.
+				}
 			}
 		}
 		if c.Has("B C force-create") { // These move a branch that need not be the current one.
@@ -94,4 +96,18 @@ func workTreeRoot(a *state.State) string {
 		return a.Layout.Project
 	}
 	return a.Dir
+}
+
+// diffed says what it discards to reverse a git diff. It is nil where an operand may be a revision.
+func diffed(a *state.State, c *state.Command) *fact.Git {
+	for _, name := range c.Operands[:max(0, c.Dashes)] {
+		if name != "HEAD" {
+			return nil
+		}
+	}
+	names := c.Operands[max(0, c.Dashes):]
+	if c.Dashes < 0 && slices.ContainsFunc(names, func(name string) bool { isDir, isFile := a.Stat(name); return !isDir && !isFile }) {
+		return nil
+	}
+	return &fact.Git{Dir: a.Dir, Tracked: true, Operands: names}
 }

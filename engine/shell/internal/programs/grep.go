@@ -37,7 +37,10 @@ func search(a *state.State, c *state.Command) {
 	for _, dir := range names {
 		picked := state.Search{Dir: dir, Except: c.All("exclude exclude-dir ignore ignore-dir"), Depth: depth, NoCase: c.Has("iglob glob-case-insensitive")}
 		a.ReadPicked(c, picked, filters)
-		if recursive {
+		if listed := a.Searches[a.Key(dir)]; listed.Glob == everyFile { // The files come from find.
+			listed.Except = append(picked.Except, listed.Except...)
+			c.Out += a.SecretsFound(c, state.Grep{Search: listed, Finds: grepOf(c, picked, pattern, onlyMatch).Finds}, filters)
+		} else if recursive {
 			c.Out += a.SecretsFound(c, grepOf(c, picked, pattern, onlyMatch), filters)
 		}
 	}

@@ -54,7 +54,7 @@ func request(a *state.State, c *state.Command) {
 func addressesAmong(operands []string) []string {
 	sure := slices.DeleteFunc(slices.Clone(operands), func(word string) bool {
 		host, _, hasPath := strings.Cut(word, "/")
-		return !strings.Contains(word, "://") && !isLocalAddress(word) && (!hasPath || !strings.Contains(strings.Trim(host, "."), ".") && val.IsKnown(host))
+		return !strings.Contains(word, "://") && !val.IsLocalAddress(word) && (!hasPath || !strings.Contains(strings.Trim(host, "."), ".") && val.IsKnown(host))
 	})
 	if len(sure) == 0 {
 		return operands
@@ -68,7 +68,7 @@ func reportRequest(a *state.State, c *state.Command, method, body string, addres
 	sends := val.Among(method, "POST PUT") && a.Spend(len(body))
 	deletes := method == "DELETE" || sends && bodyDeletes(body)
 	for _, address := range addresses {
-		if (deletes || method == "POST" && pathDeletes(address)) && (!isLocalAddress(address) || !isThisMachine(a)) {
+		if (deletes || method == "POST" && pathDeletes(address)) && (!val.IsLocalAddress(address) || !isThisMachine(a)) {
 			a.Report(c, fact.DeleteRemote)
 			return
 		}
@@ -100,24 +100,6 @@ func mutationDeletes(body string) bool {
 	return !strings.ContainsAny(field, ` "{`) && fitsOne("delete*|destroy*|*delete|*destroy", field)
 }
 
-// isLocalAddress recognises a URL, or a host with or without a port, that names this machine.
-func isLocalAddress(address string) bool {
-	scheme, rest, found := strings.Cut(address, "://")
-	if found && !strings.ContainsAny(scheme, "/?") {
-		if address = rest; val.Among(scheme, "unix http+unix file") {
-			return true
-		}
-	}
-	host := address[:strings.IndexAny(address+"/", "/?#")]
-	host = strings.ToLower(host[strings.LastIndexByte(host, '@')+1:])
-	if host == "::1" || strings.HasPrefix(host, "[::1]") || strings.HasPrefix(host, "[::]") {
-		return true
-	}
-	host, _, hasPort := strings.Cut(host, ":")
-	return val.Among(host, "localhost 0.0.0.0 host.docker.internal host.containers.internal localhost.localstack.cloud") || strings.HasSuffix(host, ".localhost") ||
-		strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == "" || host == "" && hasPort // HTTPie's :3000.
-}
-
 // isThisMachine is false behind ssh, where localhost is another machine.
 func isThisMachine(a *state.State) bool { return a.Host == nil || a.Host.Container }
 
@@ -139,5 +121,5 @@ func usesLocalService(a *state.State, c *state.Command, effect fact.Effect) bool
 		}
 	}
 	given := cmp.Or(opt.Parse(c.Args(), options, opt.SingleDash).Value(options), inherited)
-	return isThisMachine(a) && isLocalAddress(given)
+	return isThisMachine(a) && val.IsLocalAddress(given)
 }

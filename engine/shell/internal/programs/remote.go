@@ -7,6 +7,7 @@ import (
 	"ssg/engine/shell/internal/fact"
 	"ssg/engine/shell/internal/opt"
 	"ssg/engine/shell/internal/state"
+	"ssg/engine/shell/internal/val"
 )
 
 const (
@@ -144,7 +145,7 @@ func fileServer(a *state.State, c *state.Command) {
 	for _, text := range append([]string{c.Stdin}, c.Args()...) {
 		for order := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
 			if words := strings.Fields(order); len(words) > 1 && isOneOf(opt.Parse(words, "", opt.Anywhere), "rm|mrm|delete|mdelete, mirror -R|reverse -e|delete") &&
-				!slices.Contains(words, "--dry-run") && !slices.ContainsFunc(c.Operands, isLocalAddress) {
+				!slices.Contains(words, "--dry-run") && !slices.ContainsFunc(c.Operands, val.IsLocalAddress) {
 				a.Report(c, fact.DeleteRemote)
 				return
 			}

@@ -2,9 +2,11 @@ package programs
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"ssg/engine/shell/internal/opt"
 	"ssg/engine/shell/internal/state"
@@ -64,7 +66,6 @@ func HandSecrets(a *state.State, c *state.Command) {
 }
 
 // MaskSecrets takes from a filter's output the secrets of which it leaves only names, a count or a short piece.
-// A file is never masked: a comment or a value of several lines would get through.
 func MaskSecrets(a *state.State, c *state.Command) {
 	if val.Among(c.Name, "env genv") && printsEnvironment(c) || c.Name == "jq" && val.Among(c.Operand(0), "env $ENV") {
 		c.Out = a.Environment(c)
@@ -95,6 +96,11 @@ func MaskSecrets(a *state.State, c *state.Command) {
 	c.Out = a.Keep(c.Out, func(s *state.Secret) bool {
 		switch s.Kind {
 		case state.InFile:
+			if leavesKeys(a, c, s) {
+				s.Loaded = true
+				return false
+			}
+			s.Reshaped = s.Reshaped || !val.Among(c.Name, "cat grep egrep sort uniq head") || c.Has("o only-matching")
 			s.Picked = s.Picked || strings.HasPrefix(script, "/") || c.Has("n") && namesKey(script) || c.Name == "jq" && len(script) > 1
 			return true
 		case state.InSearch:
@@ -102,6 +108,38 @@ func MaskSecrets(a *state.State, c *state.Command) {
 		default:
 			return !masked && !short && (!firstField || delimiter != "=")
 		}
+	})
+}
+
+// Scripts of sed and awk that surely drop all that follows a line's first "=".
+var (
+	sedLeavesKeys = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^s[/|]=\.(\*|\\?\+|\.\*)\$?[/|][^/|&\\]*[/|][gp]?$`) })
+	awkLeavesKeys = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(!?/[^/]*/|NF)? *\{ *print +\$1[ ,]*("[^"\\]*")?[ ;]*\}$`)
+	})
+)
+
+// leavesKeys reports whether a filter shows no more of a secret file than the names of its keys.
+func leavesKeys(a *state.State, c *state.Command, secret *state.Secret) bool {
+	script, isGrep := cmp.Or(c.Value("e expression"), c.Operand(0)), val.Among(c.Name, "grep egrep rg") && c.Has("o only-matching") && !c.Has("r replace")
+	switch {
+	case c.Name == "cut" && c.Value("d delimiter") == "=" && c.Value("f fields") == "1" && !c.Has("complement"):
+	case val.Among(c.Name, "awk gawk") && c.Value("F") == "=" && len(c.Flags) == 1 && awkLeavesKeys().MatchString(script):
+	case val.Among(c.Name, "sed gsed") && len(c.All("e expression f file")) <= 1 && sedLeavesKeys().MatchString(script):
+	case !isGrep:
+		return false
+	}
+	lines, plain := a.PlainLines(secret)
+	if !plain || !isGrep {
+		return plain
+	}
+	find := patternOf(c).Finder()
+	const sample = "API_KEY=Sample_0-value"
+	_, findsKeys := find(sample)
+	return findsKeys && !slices.ContainsFunc(append(lines, sample), func(line string) bool {
+		key, _, _ := strings.Cut(line, "=")
+		match, _ := find(line)
+		return !strings.Contains(key+"=", match)
 	})
 }
 

@@ -306,7 +306,11 @@ func patch(a *state.State, c *state.Command) {
 		diffs = append(diffs, name, a.Content(c, name))
 	}
 	if c.Has("R reverse") && c.Stdin == workTreeDiff {
-		a.Report(c, fact.GitDiscard)
+		var use *fact.Git
+		if len(a.Diffs) == 1 {
+			use = a.Diffs[0]
+		}
+		reportGit(a, c, fact.GitDiscard, use)
 	}
 	for _, diff := range diffs {
 		if !a.Spend(len(diff)) {

@@ -139,7 +139,9 @@ func (a *State) File(c *Command, effect fact.Effect, name string) {
 		}
 		return
 	}
-	a.addFile(c, effect, name, "")
+	if a.addFile(c, effect, name, ""); effect == fact.DeleteTree {
+		a.deleteSecrets(c, name)
+	}
 	if isSearch && a.Host == nil && len(name) <= val.MaxPath {
 		a.addFound(c, effect, search)
 	}

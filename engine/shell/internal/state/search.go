@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"ssg/engine/paths"
 	"ssg/engine/shell/internal/fact"
 	"ssg/engine/shell/internal/val"
 )
@@ -114,25 +115,35 @@ func (a *State) SecretsFound(c *Command, grep Grep, filters []string) (found str
 	if a.SecretGlobs == nil || a.Host != nil || !val.IsKnown(a.Key(grep.Dir)) {
 		return ""
 	}
-	if a.searched.deadline.IsZero() {
-		a.searched.start(a.SecretGlobs())
-	}
 	for _, root := range a.glob(a.Key(grep.Dir)) {
 		if a.searched.entries++; !root.kind.IsRegular() || root.name == a.Key(grep.Dir) {
-			found += a.secretsBelow(c, grep, root.name)
+			a.secretsBelow(c, grep, root.name, func(name, below string) {
+				found += a.matchInside(c, grep, name, strings.TrimSuffix(grep.Dir, "/")+"/"+below)
+			})
 		}
 	}
 	return found
 }
 
-// secretsBelow looks at the nearest files first.
-func (a *State) secretsBelow(c *Command, grep Grep, root string) (found string) {
+// deleteSecrets reports the secret files that go with a directory.
+func (a *State) deleteSecrets(c *Command, dir string) {
+	if a.SecretGlobs == nil || a.Host != nil || val.Among(path.Base(dir), unsearchedDirs+" "+rebuiltDirs) || a.PlaceOf(dir) == paths.Temp {
+		return
+	}
+	a.secretsBelow(c, Grep{}, path.Clean(dir), func(name, _ string) { a.addFile(c, fact.Delete, name, "") })
+}
+
+// secretsBelow visits the files that the rules keep from being read, the nearest first.
+func (a *State) secretsBelow(c *Command, grep Grep, root string, visit func(name, below string)) {
 	type directory struct {
 		below   string // From the root, with its slash.
 		ignores []ignore
 	}
 	if isDir, _ := a.Stat(root); !isDir {
-		return ""
+		return
+	}
+	if a.searched.deadline.IsZero() {
+		a.searched.start(a.SecretGlobs())
 	}
 	queue := []directory{{"", a.ignoresAbove(root, grep.IgnoreFiles)}}
 	for ; len(queue) > 0 && !a.searched.isSpent(); queue = queue[1:] {
@@ -159,17 +170,19 @@ func (a *State) secretsBelow(c *Command, grep Grep, root string) (found string) 
 				}
 			case !entry.Type().IsRegular(), grep.Extensions != nil && !slices.Contains(grep.Extensions, strings.TrimPrefix(path.Ext(name), ".")):
 			case fitsAny(shapes, name) && !a.searched.isSpent() && !isSkipped():
-				found += a.matchInside(c, grep, path.Join(dir, name), strings.TrimSuffix(grep.Dir, "/")+"/"+below+name)
+				if a.searched.entries += entriesPerAsk; a.IsSecret(readOf(c, path.Join(dir, name), "")) {
+					visit(path.Join(dir, name), below+name)
+				}
 			}
 		}
 	}
-	return found
+}
+
+func readOf(c *Command, name, operation string) fact.Fact {
+	return fact.Fact{Command: c.Text, Program: c.Name, Args: c.Args(), Effect: fact.Read, Path: name, Detail: fact.Detail{Operation: operation}}
 }
 
 func (a *State) matchInside(c *Command, grep Grep, name, printedName string) string {
-	if a.searched.entries += entriesPerAsk; !a.IsSecret(fact.Fact{Command: c.Text, Program: c.Name, Args: c.Args(), Effect: fact.Read, Path: name}) {
-		return ""
-	}
 	content, err := a.Layout.Files().ReadFile(name, maxSecretFile)
 	if err != nil || bytes.IndexByte(content, 0) >= 0 { // Of a binary file, a search prints only the name.
 		return ""
@@ -180,7 +193,7 @@ func (a *State) matchInside(c *Command, grep Grep, name, printedName string) str
 			lines = append(lines, printedName+":"+line)
 		}
 	}
-	if lines == nil {
+	if lines == nil || !a.IsSecret(readOf(c, name, fact.Match)) {
 		return ""
 	}
 	return a.NewSecret(c, Secret{Kind: InSearch, Lines: lines, path: name})

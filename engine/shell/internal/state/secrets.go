@@ -1,6 +1,7 @@
 package state
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,9 +30,10 @@ const (
 type Secret struct {
 	Kind SecretKind
 	// Lines are those that a search prints, or samples of the environment, as far as filters have let them through.
-	Lines  []string
-	Picked bool // Only some lines of the file are taken, such as that of one key.
-	Loaded bool // A variable or a program has taken it.
+	Lines    []string
+	Picked   bool // Only some lines of the file are taken, such as that of one key.
+	Loaded   bool // A variable or a program has taken it.
+	Reshaped bool // Its lines may no longer start as they do in the file.
 
 	shown    bool
 	source   *Command
@@ -159,6 +161,18 @@ func (a *State) Open(c *Command, effect fact.Effect, name string) string {
 	return ""
 }
 
+// PlainLines returns the lines of a named file, if all its secrets are sure to stand behind a "=".
+func (a *State) PlainLines(secret *Secret) (lines []string, ok bool) {
+	for _, read := range a.Facts[secret.from:secret.to] {
+		more, plain := dotenv.PlainLines(a.Layout.Files(), read.Path)
+		if !plain || read.Place != "" || strings.Contains(read.Path, "$") || more == nil && !strings.Contains(path.Base(read.Path), ".env") {
+			return nil, false
+		}
+		lines = append(lines, more...)
+	}
+	return lines, !secret.Reshaped
+}
+
 // Capture runs commands whose output the model does not get to see, if captured is set.
 func (s *secrecy) Capture(captured bool, run func()) {
 	outer := s.Captured
@@ -199,6 +213,8 @@ func (a *State) written(key, text string) {
 	switch device, _, _ := strings.Cut(strings.TrimPrefix(key, "/dev/"), "/"); {
 	case val.Among(device, "stdout stderr tty console pts tcp udp") || val.Among(key, "/dev/fd/1 /dev/fd/2"):
 		a.Show(a.latest, text)
+	case device == "null":
+		a.Take(a.Keep(text, func(s *Secret) bool { return s.Picked }))
 	case !IsStream(key):
 		a.Show(a.latest, a.Keep(text, func(s *Secret) bool { return s.Kind == InFile && !s.Picked }))
 	}

@@ -60,6 +60,7 @@ type State struct {
 	Consumers  map[string]func(input string) // The commands behind >(...), by the name that stands for them.
 	Links      map[string]string
 	GitAliases map[string]string
+	Diffs      []*fact.Git       // What each git diff of the line shows.
 	Searches   map[string]Search // What a name that a search has printed stands for.
 
 	likely   func() []likely

@@ -1,0 +1,21 @@
+package val
+
+import "strings"
+
+// IsLocalAddress recognises a URL, or a host with or without a port, that names this machine.
+func IsLocalAddress(address string) bool {
+	scheme, rest, found := strings.Cut(address, "://")
+	if found && !strings.ContainsAny(scheme, "/?") {
+		if address = rest; Among(scheme, "unix http+unix file") {
+			return true
+		}
+	}
+	host := address[:strings.IndexAny(address+"/", "/?#")]
+	host = strings.ToLower(host[strings.LastIndexByte(host, '@')+1:])
+	if host == "::1" || strings.HasPrefix(host, "[::1]") || strings.HasPrefix(host, "[::]") {
+		return true
+	}
+	host, _, hasPort := strings.Cut(host, ":")
+	return Among(host, "localhost 0.0.0.0 host.docker.internal host.containers.internal localhost.localstack.cloud") || strings.HasSuffix(host, ".localhost") ||
+		strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == "" || host == "" && hasPort // HTTPie's :3000.
+}
