@@ -131,5 +131,8 @@ func explained(decision engine.Decision) *engine.Decision {
 		decided[subject(step)] = decided[subject(step)] || step.RuleID != ""
 	}
 	decision.Steps = slices.DeleteFunc(decision.Steps, func(step engine.Step) bool { return step.RuleID == "" && decided[subject(step)] })
+	decision.Steps = slices.CompactFunc(decision.Steps, func(a, b engine.Step) bool {
+		return a.RuleID+b.RuleID == "" && a.Effect == b.Effect && subject(a) == subject(b)
+	})
 	return &decision
 }

@@ -1,5 +1,7 @@
 package client
 
+import "slices"
+
 const (
 	// GuardSeconds is the time-out of the hook before a call. It is long, so that a person can hold a call in the
 	// dashboard. Without such a hold, the hook still answers within 20 s.
@@ -9,3 +11,8 @@ const (
 	// TimeoutVariable tells a hook the time-out of the entry that started it, in seconds.
 	TimeoutVariable = "SSG_HOOK_TIMEOUT"
 )
+
+// Waits reports whether the event's hook gets the long time-out.
+func (e Event) Waits() bool {
+	return slices.Contains(e.Handler, any(Timeout)) || slices.Contains(e.Handler, any(TimeoutMS))
+}

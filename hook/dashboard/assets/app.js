@@ -136,10 +136,10 @@ async function submit(form) {
 /** @param {string} state live, offline or locked */
 function showConnection(state) {
   const label = element("#connection");
+  if (state !== "live") showCards(); // Each time, since a late response may have brought a card back.
   if (label.dataset.state === state) return;
   label.dataset.state = state;
   label.textContent = state[0].toUpperCase() + state.slice(1);
-  if (state !== "live") showCards();
   if (state === "locked") load(showPage);
 }
 

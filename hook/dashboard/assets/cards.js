@@ -28,6 +28,12 @@ function pick(card) {
   for (const other of cards()) other.classList.toggle("picked", other === card);
 }
 
+/** @param {Element} part */
+function inSight(part) {
+  const { top, bottom } = part.getBoundingClientRect();
+  return bottom > 120 && top < innerHeight - 100;
+}
+
 /**
  * @param {string} key
  * @returns {boolean} whether it is one of the cards' keys
@@ -41,12 +47,11 @@ export function pressOnCard(key) {
   }
   if (!["a", "d", "s", "n", "h"].includes(key)) return false;
   const control = card?.querySelector(`[data-key="${key}"]`);
-  const box = card?.getBoundingClientRect();
-  if (!box) {
+  if (!card) {
     if (list.length || performance.now() - pickLost < quietTime) pickLost = performance.now();
     if (list.length) toast("The call that you had picked has ended. Press J to pick another.");
-  } else if (key !== "h" && (box.bottom < 150 || box.top > innerHeight - 100)) {
-    card?.scrollIntoView(); // A key does not answer a card that is out of sight: it shows it.
+  } else if (key !== "h" && !inSight(card)) {
+    card.scrollIntoView(); // A key does not answer a card that is out of sight: it shows it.
   } else if (control instanceof HTMLInputElement) control.focus();
   else if (control instanceof HTMLElement) control.click();
   return true;
@@ -64,7 +69,9 @@ export function showCards(fresh) {
   if (gone.some((card) => card === pickedCard() && !card.ariaBusy)) pickLost = performance.now();
   if (added.length && !before.length) calledFrom = scrollY ? { main: element("main"), place: place() } : null;
 
-  keepingPlace(place() > -100 ? element("main") : (pickedCard() ?? tray), () => {
+  const missed = element("#missed").firstElementChild;
+  const pastTray = scrollY > 0 && place() > -100;
+  keepingPlace(pastTray ? element("main") : (pickedCard() ?? tray), () => {
     for (const card of gone) card.remove();
     element("#missed").before(...added);
     if (fresh) morph(element("#missed"), element("#missed", fresh));
@@ -75,6 +82,8 @@ export function showCards(fresh) {
   if (added.length && added.length === wanted.length && performance.now() - pickLost > quietTime) pick(added[0]);
   if (added.length && !before.length) scrollTo(0, 0);
   if (gone.length && !wanted.length && calledFrom?.main.isConnected) returnTo(calledFrom.place);
+  const latest = element("#missed").firstElementChild;
+  if (latest && latest !== missed && !inSight(latest)) toast(latest.lastChild?.textContent ?? "");
   countDown();
   updateTitle();
 }
