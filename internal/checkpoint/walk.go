@@ -82,10 +82,13 @@ func (w *walk) locked(change func()) {
 	change()
 }
 
+// manyDirs is about as many as one checkpoint can save.
+const manyDirs = 2500
+
 // hasEnough reports whether the walk has found so much to do by that time that it should take on no more.
 func (w *walk) hasEnough(by time.Time) (enough bool) {
 	if !by.IsZero() && time.Now().After(by) {
-		w.locked(func() { enough = len(w.fresh) > manyFiles/4 })
+		w.locked(func() { enough = len(w.fresh) > manyDirs })
 	}
 	return enough
 }
