@@ -146,12 +146,12 @@ func (s *Survey) forecast(name string) Loss {
 	defer cancel()
 	forecast := s.store().Forecast(ctx, filepath.FromSlash(name))
 	found := Loss{Amount: forecast.All}
-	switch {
-	case forecast.Apart == checkpoint.Unsavable:
+	switch forecast.Apart {
+	case checkpoint.Unsavable:
 		found = Loss{Final, forecast.Unsaved, forecast.Why.Text()}
-	case forecast.Apart == checkpoint.Uncertain:
+	case checkpoint.Uncertain:
 		found.Grade = Unknown
-	case forecast.Apart == checkpoint.Saved:
+	case checkpoint.Saved:
 		found = s.AtLeastSaved(found)
 	}
 	for _, dir := range forecast.Repos {
