@@ -35,7 +35,7 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 		line, former := s.commandLine(c, event.Phase)
 		seconds := client.ShortSeconds
 		// No one way to set a variable suits all the shells that clients use on Windows.
-		if !s.IsWindows() && (slices.Contains(event.Handler, any(client.Timeout)) || slices.Contains(event.Handler, any(client.TimeoutMS))) {
+		if !s.IsWindows() && event.Waits() {
 			seconds = client.GuardSeconds
 			line = fmt.Sprintf("%s=%d %s", client.TimeoutVariable, seconds, line)
 		}
