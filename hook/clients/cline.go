@@ -9,8 +9,11 @@ import (
 
 var cline = Client{
 	Name: "cline", Tools: clineTools,
-	harmless: "ask_question skills submit_and_exit",
-	read:     readCline, write: writeCline, splitMCP: splitClineMCP, shell: clineShell, verdictAt: "cancel",
+	harmless: "ask_question skills submit_and_exit team_attach_outcome_fragment team_await_runs team_broadcast team_cancel_run team_cleanup " +
+		"team_create_outcome team_finalize_outcome team_list_outcomes team_list_runs team_mission_log team_read_mailbox " +
+		"team_review_outcome_fragment team_send_message team_shutdown_teammate team_status team_task",
+	opaque: "ux_verifier",
+	read:   readCline, write: writeCline, splitMCP: splitClineMCP, shell: clineShell, verdictAt: "cancel",
 }
 
 const shapesNote = "in each of the forms that Cline accepts"
@@ -25,6 +28,9 @@ var clineTools = []Tool{
 		tidy: func(args Payload) object { return object{"queries": itemsUnder(args.fields, "queries", "input")} }},
 	{Name: "fetch_web_content", Target: rules.Network, Fields: []Field{{path, "requests[].url"}}},
 	{Name: "spawn_agent", Target: rules.Agent, Fields: []Field{{command, "task"}}},
+	{Name: "team_run_task", Target: rules.Agent, Fields: []Field{{command, "task"}}},
+	{Name: "team_spawn_teammate", Target: rules.Agent},
+	{Name: "web_search", Target: rules.Network, Fields: []Field{{command, "query"}}},
 }
 
 func readCline(p Payload) Event {

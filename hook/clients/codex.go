@@ -4,8 +4,9 @@ import "ssg/engine/rules"
 
 var codex = Client{
 	Name: "codex", Tools: codexTools,
-	harmless: "close_agent collaborationinterrupt_agent collaborationlist_agents collaborationwait_agent create_goal get_goal " +
-		"list_mcp_resource_templates list_mcp_resources request_user_input resume_agent tool_search update_goal update_plan wait wait_agent",
+	harmless: "clocksleep close_agent collaborationinterrupt_agent collaborationlist_agents collaborationwait_agent create_goal get_goal " +
+		"list_agent_models list_mcp_resource_templates list_mcp_resources request_user_input request_user_input_async resume_agent " +
+		"send_message_to_user_async tool_search update_goal update_plan wait wait_agent",
 	opaque: "exec write_stdin",
 	read:   readClaude, write: writeCodex,
 	splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: claudeVerdict,
