@@ -162,14 +162,11 @@ func (l *actionList) addToolFile(action rules.Action, given string, deletes bool
 	}
 	action.Effect = string(effect)
 
-	name := l.layout.System.Slashes(cmp.Or(localFile(given), given))
-	if name == "~" || strings.HasPrefix(name, "~/") {
-		name = l.layout.Home + name[1:]
-	}
+	name := l.absolute(given)
 	first := len(l.actions)
-	l.addPath(action, l.layout.System.Join(l.dir, name), !deletes && !l.call.onLinkItself(), detail{})
+	l.addPath(action, name, !deletes && !l.call.onLinkItself(), detail{})
 	// "src/../../x" must not pass for something in src.
-	if sent := &l.actions[first]; given != sent.Paths[0] && !strings.Contains("/"+name+"/", "/../") {
+	if sent := &l.actions[first]; given != sent.Paths[0] && !strings.Contains("/"+l.layout.System.Slashes(cmp.Or(localFile(given), given))+"/", "/../") {
 		sent.Paths = append(sent.Paths, l.layout.System.Slashes(given))
 	}
 }

@@ -73,7 +73,7 @@ func (c *call) detail() (detail *audit.Detail, omitted bool) {
 	if len(detail.Files)+len(detail.Actions)+len(detail.Arguments)+len(detail.Globs) == 0 && !c.Lists && !c.Appends {
 		detail = nil
 	}
-	return detail, omitted || c.Target == rules.Agent || len(c.Files) > 0 && private
+	return detail, omitted || c.Target == rules.Agent || len(c.Files) > 0 && private || len(c.Parts) > 0 && c.Target != ""
 }
 
 // appendRecord drops the error: a full disk must not change a verdict, and the log remembers the loss for doctor.
