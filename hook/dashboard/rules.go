@@ -49,7 +49,7 @@ func (s *server) rulesPage(v visit) (any, error) {
 		path := rule.Position.File
 		at := slices.IndexFunc(page.Files, func(file ruleFile) bool { return file.Path == path })
 		if at < 0 {
-			observes := slices.ContainsFunc(page.Listing.Rules, func(listed rules.Summary) bool {
+			observes := slices.ContainsFunc(page.Rules, func(listed rules.Summary) bool {
 				return listed.File == path && slices.Contains(page.Observing, engine.Level(listed.Level))
 			})
 			at, page.Files = len(page.Files), append(page.Files, ruleFile{Path: path, Observing: observes})
