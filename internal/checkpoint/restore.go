@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -63,6 +64,22 @@ func (p Project) Look(ctx context.Context, paths []string) map[string]State {
 		states[path] = *state
 	}
 	return states
+}
+
+// Tree lists the project's paths as the last walk saw them.
+func (p Project) Tree() iter.Seq2[Name, State] {
+	return func(yield func(Name, State) bool) {
+		for key, data := range p.readManifest().listings {
+			if strings.HasPrefix(key, refsKey) {
+				continue
+			}
+			for _, e := range decodeListing(data).entries {
+				if !yield(Name(childKey(key, e.name)), e.State) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Verify reports whether the content of a file can be given back. Only with read set is the content itself checked.

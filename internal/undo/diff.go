@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -23,19 +24,15 @@ const (
 // AddDiffs gives each step its diff, from what is there to what would be. It shows nothing of a file that mayRead
 // refuses, nor of one with the same content under another name.
 func (p *Plan) AddDiffs(ctx context.Context, mayRead func(path string) bool) {
-	secret := map[string]bool{}
-	for path, chain := range p.chains {
-		if !mayRead(path) {
-			for _, c := range chain {
-				secret[path], secret[c.Before.Hash], secret[c.After.Hash] = true, true, true
-			}
-		}
+	var hashes []string
+	for _, step := range p.Steps {
+		hashes = append(hashes, step.Now.Hash, step.Want.Hash)
 	}
-	delete(secret, "")
+	secret := p.history.secrets(hashes, mayRead)
 	for path, step := range p.Steps {
 		switch now, want := step.Now, step.Want; {
 		case now.Hash == want.Hash && now.Link == want.Link:
-		case secret[path] || secret[now.Hash] || secret[want.Hash] || p.chains[path] == nil && !mayRead(path):
+		case secret[now.Hash] || secret[want.Hash] || !mayRead(path):
 			step.Diff = secretNote
 		case max(now.Size, want.Size) > maxDiffBytes:
 			step.Diff = tooLarge(now, want)
@@ -43,6 +40,33 @@ func (p *Plan) AddDiffs(ctx context.Context, mayRead func(path string) bool) {
 			step.Diff = p.diff(ctx, path, step)
 		}
 	}
+}
+
+// secrets picks the hashes whose content a file that mayRead refuses has, or has had.
+func (h *History) secrets(hashes []string, mayRead func(path string) bool) map[string]bool {
+	secret := map[string]bool{}
+	for _, hash := range hashes {
+		secret[hash] = false
+	}
+	judged := map[checkpoint.Name]bool{}
+	judge := func(name checkpoint.Name, file checkpoint.State) {
+		if known, wanted := secret[file.Hash]; wanted && !known && file.Size > 0 && file.Hash != "" {
+			if _, ok := judged[name]; !ok {
+				judged[name] = mayRead(h.Project.Path(name))
+			}
+			secret[file.Hash] = !judged[name]
+		}
+	}
+	for name, file := range h.Project.Tree() {
+		judge(name, file)
+	}
+	for _, record := range h.records {
+		for _, found := range slices.Concat(record.Found, record.Changed) {
+			judge(found.Path, found.Before)
+			judge(found.Path, found.After)
+		}
+	}
+	return secret
 }
 
 func (p *Plan) diff(ctx context.Context, path string, step *Step) string {
@@ -109,12 +133,12 @@ func (h *History) Diffs(ctx context.Context, call *Call, names []checkpoint.Name
 			}
 		}
 	}
-	diffs := map[checkpoint.Name]string{}
+	diffs, secret := map[checkpoint.Name]string{}, h.secrets(slices.Collect(maps.Keys(holders)), mayRead)
 	for _, name := range names {
 		c := call.changes[name]
 		related := slices.Concat([]checkpoint.Change{c.Change}, holders[c.Before.Hash], holders[c.After.Hash])
 		switch {
-		case slices.ContainsFunc(related, func(other checkpoint.Change) bool { return !mayRead(h.Project.Path(other.Path)) }):
+		case secret[c.Before.Hash] || secret[c.After.Hash] || !mayRead(h.Project.Path(name)):
 			diffs[name] = secretNote
 		case max(c.Before.Size, c.After.Size) > maxDiffBytes:
 			diffs[name] = tooLarge(c.Before, c.After)

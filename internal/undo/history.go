@@ -134,6 +134,29 @@ func (h *History) findChanges(call *Call, hashes map[uint64]checkpoint.State) {
 			delete(call.changes, path)
 		}
 	}
+	if !call.Ended {
+		call.doubtNewContent()
+	}
+}
+
+const neverEnded = "the call did not name it and never ended, so it may be your own work"
+
+// doubtNewContent is for a call that never ended. In a directory that it named, it may have deleted, moved or changed
+// modes, but new content there may be the user's.
+func (c *Call) doubtNewContent() {
+	known := map[string]bool{}
+	for _, change := range c.changes {
+		known[change.Before.Hash] = change.Before.Hash != ""
+	}
+	named := map[checkpoint.Name]bool{}
+	for _, name := range c.Named {
+		named[name] = true
+	}
+	for path, change := range c.changes {
+		if change.named && !named[path] && isLeaf(change.After) && !known[change.After.Hash] {
+			change.named, change.doubt = false, neverEnded
+		}
+	}
 }
 
 // findInTree adds what the walks found while a call ran. Without a second hook, that is up to the next walk.
@@ -143,6 +166,11 @@ func (h *History) findInTree(call *Call) {
 		named[name] = true
 		named["."] = named["."] || checkpoint.Within(h.Project.Root, h.Project.Path(name))
 	}
+	// If the checkpoint could not update the manifest, the next walk finds again what had changed before the call.
+	earlier := map[checkpoint.Name]checkpoint.State{}
+	for _, found := range call.Found {
+		earlier[found.Path] = found.After
+	}
 	late := false // Whether another call began before that walk.
 	for at := call.begin + 1; at < len(h.records) && (!call.Ended || at <= call.end); at++ {
 		record := h.records[at]
@@ -151,12 +179,15 @@ func (h *History) findInTree(call *Call) {
 				c.After = found.After
 				continue
 			}
+			if state, ok := earlier[found.Path]; ok && !state.Same(found.Before) {
+				found.Before = state
+			}
 			c := &change{Change: found, call: call, named: isBelow(found.Path, named) && (call.Ended || !late)}
 			switch {
 			case call.Partial:
 				c.doubt = "the checkpoint before the call was not complete, so it may have changed earlier"
 			case !call.Ended && !c.named:
-				c.doubt = "the call did not name it and never ended, so it may be your own work"
+				c.doubt = neverEnded
 			}
 			call.changes[found.Path] = c
 		}

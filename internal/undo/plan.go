@@ -22,6 +22,7 @@ type Plan struct {
 	Refs    []Ref
 	Notes   []string
 
+	history *History
 	request Request
 	chains  map[string][]*change // Each path's changes, in the order in which their calls began.
 	// donors have content that the store no longer holds, as after a move. By hash.
@@ -64,7 +65,7 @@ func (p *Plan) leave(path string, kind LeftKind, reason string) {
 func (h *History) plan(ctx context.Context, calls []*Call, request Request) *Plan {
 	p := &Plan{
 		Project: h.Project, Steps: map[string]*Step{}, Left: map[string]Left{},
-		request: request, chains: map[string][]*change{}, donors: map[string]string{},
+		history: h, request: request, chains: map[string][]*change{}, donors: map[string]string{},
 	}
 	for _, call := range calls {
 		p.addCall(ctx, h, call, calls)
@@ -86,6 +87,8 @@ func (h *History) plan(ctx context.Context, calls []*Call, request Request) *Pla
 	}
 	if request.Force {
 		p.clearDirectories(ctx)
+	} else {
+		p.keepMoved()
 	}
 	p.settle()
 	return p
@@ -183,8 +186,6 @@ func (p *Plan) decide(path string, now checkpoint.State, calls []*Call, writer s
 
 // conflictIn says why taking a path's changes back could take somebody else's work too.
 func conflictIn(chain []*change, now checkpoint.State, calls []*Call) string {
-	last := slices.MaxFunc(chain, func(a, b *change) int { return a.call.end - b.call.end })
-	reason, state := "it has changed again since", now
 	for _, c := range slices.Backward(chain) {
 		if c.doubt != "" {
 			return c.doubt
@@ -194,13 +195,29 @@ func conflictIn(chain []*change, now checkpoint.State, calls []*Call) string {
 				return "another conversation's call, " + Short(other.ID) + ", ran at the same time and may have changed it"
 			}
 		}
-		parallel := now.Same(last.After) && slices.ContainsFunc(chain, func(other *change) bool { return c.call.overlaps(other.call) })
-		if !state.Same(c.After) && !state.Same(c.Before) && !parallel {
+	}
+	reason, state := "it has changed again since", now
+	for _, span := range slices.Backward(spans(chain)) {
+		if !state.Same(span.After) && !state.Same(span.Before) {
 			return reason
 		}
-		reason, state = "something else changed it between the calls", c.Before
+		reason, state = "something else changed it between the calls", span.Before
 	}
 	return ""
+}
+
+// spans joins the changes of calls that ran at the same time, since those have no order.
+func spans(chain []*change) (joined []checkpoint.Change) {
+	end := 0
+	for _, c := range chain {
+		if len(joined) == 0 || c.call.begin >= end {
+			joined = append(joined, c.Change)
+		} else if c.call.end > end {
+			joined[len(joined)-1].After = c.After
+		}
+		end = max(end, c.call.end)
+	}
+	return joined
 }
 
 // checkedSize is up to where a plan reads a saved file to see that it is intact. A larger one shows when it is restored.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"ssg/internal/checkpoint"
 )
@@ -27,6 +28,37 @@ func (p *Plan) clearDirectories(ctx context.Context) {
 	for path, now := range p.Project.Look(ctx, inside) {
 		if cannotSave(now) == "" {
 			p.Steps[path] = &Step{Now: now, Forced: "the call did not make it"}
+		}
+	}
+}
+
+// clockLag is how far the clock from which file systems take their times may be behind.
+const clockLag = 10 * time.Millisecond
+
+// keepMoved leaves the files that a call may have moved from a place that cannot be restored, since they would then be
+// nowhere. Such a file is older than the call, and the plan brings its content back under no other name.
+func (p *Plan) keepMoved() {
+	lost := map[*Call]checkpoint.Name{}
+	for _, path := range slices.Sorted(maps.Keys(p.Left)) {
+		for _, c := range p.chains[path] {
+			if c.Before.Kind != checkpoint.Absent && c.Before.Why != checkpoint.GitDir && c.Before.Why != "" && lost[c.call] == "" {
+				lost[c.call] = c.Path
+			}
+		}
+	}
+	restored := map[string]bool{}
+	for _, step := range p.Steps {
+		restored[step.Want.Hash] = true
+	}
+	for path, step := range p.Steps {
+		if len(lost) == 0 || step.Now.Kind != checkpoint.File || restored[step.Now.Hash] {
+			continue
+		}
+		info, err := os.Lstat(path)
+		for _, c := range p.chains[path] {
+			if err == nil && lost[c.call] != "" && c.Before.Hash != step.Now.Hash && info.ModTime().Before(c.call.Time.Add(-clockLag)) {
+				p.leave(path, Conflict, "it may have been moved here from "+string(lost[c.call])+", which cannot be restored")
+			}
 		}
 	}
 }
