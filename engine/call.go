@@ -117,6 +117,8 @@ type Changes struct {
 	Paths []string `json:"paths,omitempty"`
 	// Tree is set if the call may also change files that it does not name.
 	Tree bool `json:"tree,omitempty"`
+	// CountsOnTree is set if a script deletes or replaces files of the project. The tree holds those, so Paths does not.
+	CountsOnTree bool `json:"counts_on_tree,omitempty"`
 }
 
 // Step explains how one action of a call was decided.

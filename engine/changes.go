@@ -11,7 +11,7 @@ import (
 
 // readOnly are programs that change no file, unless the analysis reports a write or another command for them.
 const readOnly = " : [ [[ basename cat cd cmp column command cut date df diff dirname du echo egrep env exit false fgrep file find grep head " +
-	"hostname id jq ls md5sum nl popd printenv printf ps pushd pwd readlink realpath rev rg seq set sha256sum sleep stat tac tail test " +
+	"hostname id jq ls md5sum mkdir nl popd printenv printf ps pushd pwd readlink realpath rev rg seq set sha256sum sleep stat tac tail test " +
 	"timeout tr true type uname wc which whoami xargs "
 
 var readOnlyGit = []string{
@@ -29,17 +29,38 @@ func (l *actionList) changes() Changes {
 		a := &l.actions[i]
 		writes := rules.Write.Covers(a.Target)
 		switch {
-		case l.details[i].script != nil && (a.Place == paths.Project || a.Place == paths.ProjectRoot): // The tree covers it.
+		case writes && l.details[i].script != nil && (a.Place == paths.Project || a.Place == paths.ProjectRoot) && l.survey().SavesTree():
+			changes.CountsOnTree = changes.CountsOnTree || loses(a)
 		case a.Operation == restoreOperation:
 			changes.Paths = append(changes.Paths, l.survey().NamedFiles(l.details[i].git)...)
 		case writes && l.details[i].onThisDisk && !l.survey().IsCache(a.Paths[0]) && !l.onlyFills(a):
 			changes.Paths = append(changes.Paths, a.Paths[0])
 		}
-		changes.Tree = changes.Tree || a.Inner && (writes || a.Target == rules.Execution && !changesNoFile(a))
+		changes.Tree = changes.Tree || a.Inner && (writes && !l.losesNoFile(i) || a.Target == rules.Execution && !changesNoFile(a) && !l.clearsCache(i))
 	}
 	slices.Sort(changes.Paths)
 	changes.Paths = slices.Compact(changes.Paths)
 	return changes
+}
+
+// losesNoFile reports whether a write only makes a directory, or deletes inside a well-known cache.
+func (l *actionList) losesNoFile(i int) bool {
+	a := &l.actions[i]
+	return l.details[i].onThisDisk && !strings.Contains(a.Paths[0], "${") &&
+		(a.Program == "mkdir" && a.Effect == string(shell.Create) ||
+			(a.Effect == string(shell.Delete) || a.Effect == string(shell.DeleteTree)) && l.survey().IsCache(a.Paths[0]))
+}
+
+// clearsCache reports whether a command is an rm in a cache. Each of its other operands is a write of its own.
+func (l *actionList) clearsCache(i int) bool {
+	a := &l.actions[i]
+	return (a.Program == "rm" || a.Program == "rmdir") && isSystems(a) && i+1 < len(l.actions) && l.actions[i+1].Command == a.Command && l.losesNoFile(i+1)
+}
+
+// isSystems tells the system's program from one of the project's, which may have any name.
+func isSystems(a *rules.Action) bool {
+	name, _, _ := strings.Cut(a.Command, " ")
+	return !strings.Contains(name, "/") || strings.HasPrefix(name, "/usr/bin/") || strings.HasPrefix(name, "/bin/")
 }
 
 // onlyFills reports whether an action puts files into a directory of the project, which does not make all of it the call's.
@@ -58,10 +79,9 @@ func changesNoFile(a *rules.Action) bool {
 		})
 	}
 	operands := slices.DeleteFunc(slices.Clone(a.Args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
-	name, _, _ := strings.Cut(a.Command, " ")
 	switch {
-	case strings.Contains(name, "/") && !strings.HasPrefix(name, "/usr/bin/") && !strings.HasPrefix(name, "/bin/"):
-		return false // A program of the project's may have any name.
+	case !isSystems(a):
+		return false
 	case a.Program == "git":
 		return isGit(a, readOnlyGit...) || slices.Equal(operands, []string{"branch"}) || slices.Equal(operands, []string{"remote"})
 	case a.Program == "sed":

@@ -193,6 +193,9 @@ func TestChangesSayWhatToSave(t *testing.T) {
 		"cd src && git status | head; sed -n 1,9p a; find . -name a | xargs grep -c b 2>/dev/null": false,
 		"make": true, "./ls": true, "$CMD": true, "echo > a": true, "sed 'w b' a": true, "sort -uo b a": true, "git pull": true,
 		"find . -exec tidy {} +": true, "echo $(tidy)": true, "env tidy": true, "git branch -D old": true,
+		"mkdir -p a/b ~/c": false, "rm -rf ~/.cache/pip ~/.cache/uv/*": false, "find ~/.cache/pip -delete": false,
+		"./mkdir a": true, "mkdir $D": true, "mkdir a >log": true, "./rm ~/.cache/pip": true, "rm -r ~/.cache/pip a": true, "rm -r ~/.cache/pip $D": true,
+		"rm -r ~/.cache/$D": true, "cat list | xargs rm ~/.cache/pip": true, "rm ~/.cache/pip $(cat list)": true, "mv a ~/.cache/a": true,
 	} {
 		if got := m.Evaluate(m.shell(line)).Changes; got.Tree != tree {
 			t.Errorf("%s: got %+v", line, got)

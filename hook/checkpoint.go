@@ -38,7 +38,7 @@ func (g *Gate) checkpoint(ctx context.Context, c *call) error {
 	if outcome.Taken && c.layer {
 		defer func() { c.decision.Checkpoint = c.id }()
 	}
-	if !outcome.Unsaved || c.answer.verdict == approved {
+	if unsaved := outcome.Unsaved || changes.CountsOnTree && outcome.Problem != nil; !unsaved || c.answer.verdict == approved {
 		return nil
 	}
 	first := c.decision

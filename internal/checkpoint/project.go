@@ -113,8 +113,8 @@ func (p *Project) settle(room *room) error {
 	return p.replaceFile(p.file("project.json"), data)
 }
 
-// hasTree reports whether the root is a project whose whole tree is saved.
-func (p Project) hasTree() bool {
+// HasTree reports whether the root is a project whose whole tree is saved.
+func (p Project) HasTree() bool {
 	return p.Root != p.Home && (stampAt(filepath.Join(p.Root, ".git")) != 0 || stampAt(filepath.Join(p.Root, locate.DataDirName)) != 0)
 }
 

@@ -41,7 +41,7 @@ type Outcome struct {
 
 // Take saves what a call could destroy. It waits no longer than Limit, whatever the project's disk does.
 func (p Project) Take(ctx context.Context, call Call) Outcome {
-	if !p.Enabled || len(call.Paths) == 0 && (!call.Tree || !p.hasTree()) {
+	if !p.Enabled || len(call.Paths) == 0 && (!call.Tree || !p.HasTree()) {
 		return Outcome{}
 	}
 	// Copying stops earlier, which leaves the time to write down what was copied.
@@ -54,7 +54,7 @@ func (p Project) Take(ctx context.Context, call Call) Outcome {
 				done <- Outcome{Unsaved: true, Problem: fmt.Errorf("internal error: %v", cause)}
 			}
 		}()
-		before := Record{ID: call.ID, Client: call.Client, Conversation: call.Conversation, Subject: call.Subject, Tree: call.Tree && p.hasTree()}
+		before := Record{ID: call.ID, Client: call.Client, Conversation: call.Conversation, Subject: call.Subject, Tree: call.Tree && p.HasTree()}
 		own := p // This goroutine may outlive the call of Take.
 		_, outcome := own.take(copying, before, expand(call.Paths), call.EndangersGit)
 		done <- outcome

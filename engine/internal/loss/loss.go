@@ -97,6 +97,9 @@ func New(layout *paths.Layout, store checkpoint.Store, unsaved bool) *Survey {
 	}
 }
 
+// SavesTree reports whether a checkpoint takes the project's whole tree.
+func (s *Survey) SavesTree() bool { return s.store().HasTree() }
+
 // AtLeastSaved is the loss of something that need not be as it is now, because the same line changes it first.
 func (s *Survey) AtLeastSaved(l Loss) Loss {
 	if s.saves {
