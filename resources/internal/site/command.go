@@ -119,18 +119,7 @@ func (m Machine) WindowsProgram(path string) (string, error) {
 // ssg, or that also does something else, is somebody else's.
 func (m Machine) isOurCommand(line string) bool {
 	line = strings.Replace(strings.TrimSuffix(line, powerShellOrBlock), anyonesProgram, "ssg", 1)
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil || len(file.Stmts) != 1 {
-		return false
-	}
-	statement := file.Stmts[0]
-	if block, ok := statement.Cmd.(*syntax.Block); ok && len(block.Stmts) == 1 {
-		statement = block.Stmts[0]
-	}
-	if or, ok := statement.Cmd.(*syntax.BinaryCmd); ok && or.Op == syntax.OrStmt && slices.Index(words(or.Y), "exit") == 0 {
-		statement = or.X
-	}
-	argv := words(statement)
+	argv := hookWords(line)
 	if len(argv) > 1 && slices.Contains([]string{"exec", "sh", "bash"}, baseName(argv[0])) {
 		argv = argv[1:]
 	}
@@ -144,6 +133,22 @@ func (m Machine) isOurCommand(line string) bool {
 	subcommands := append(client.Names(), "eval", "post-eval", "stop")
 	return (program == "ssg" || program == baseName(m.Binary)) &&
 		len(argv) > 2 && argv[1] == "hook" && slices.Contains(subcommands, argv[2])
+}
+
+// hookWords lists the words of the one command in a hook's line, without its variables, its braces and its "|| exit".
+func hookWords(line string) []string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil || len(file.Stmts) != 1 {
+		return nil
+	}
+	statement := file.Stmts[0]
+	if block, ok := statement.Cmd.(*syntax.Block); ok && len(block.Stmts) == 1 {
+		statement = block.Stmts[0]
+	}
+	if or, ok := statement.Cmd.(*syntax.BinaryCmd); ok && or.Op == syntax.OrStmt && slices.Index(words(or.Y), "exit") == 0 {
+		statement = or.X
+	}
+	return words(statement)
 }
 
 // words lists a simple command's words without their quotes. An expansion shows as "$".

@@ -5,9 +5,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"ssg/internal/client"
 	"ssg/internal/locate"
@@ -102,10 +99,8 @@ func (m Machine) SharedProgram() (string, error) {
 func (s Site) InstalledProgram(view *reconcile.View) string {
 	for _, c := range s.Clients() {
 		for _, command := range s.Installed(view, c) {
-			for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(command.Line)) {
-				if err == nil {
-					return words(&syntax.Stmt{Cmd: &syntax.CallExpr{Args: []*syntax.Word{word}}})[0]
-				}
+			if argv := hookWords(command.Line); len(argv) > 0 {
+				return argv[0]
 			}
 		}
 	}
