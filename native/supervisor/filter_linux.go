@@ -42,7 +42,7 @@ type filter struct {
 	permits  func(Open) bool
 	starts   func(argv []string, dir string) bool
 	began    unix.Timespec // By the clock that stamps files.
-	twin     string        // What follows marker for a layer with the same rules.
+	rulesOf  string        // The "HOME:WORKSPACE" whose rules it applies.
 }
 
 func newFilter(config Config) (*filter, error) {
@@ -56,7 +56,7 @@ func newFilter(config Config) (*filter, error) {
 	}
 	// Caller and supervisor take turns, so one processor serves both best. Before Linux 6.6 this fails, and opens are slower.
 	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	f := &filter{listener: listener, proc: proc, permits: config.Permits, starts: config.Starts, twin: config.Home + ":" + config.Workspace}
+	f := &filter{listener: listener, proc: proc, permits: config.Permits, starts: config.Starts, rulesOf: config.Home + ":" + config.Workspace}
 	return f, unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &f.began)
 }
 
@@ -141,7 +141,7 @@ func (f *filter) decide(w *worker, held *notification) unix.Errno {
 		return f.judgeExec(c, &w.memory)
 	case isMarker && rest == "":
 		return unix.EBUSY
-	case isMarker && rest == f.twin:
+	case isMarker && rest == f.rulesOf:
 		return unix.EALREADY
 	case isMarker && rest[0] == '?':
 		c.file.path = rest[1:]
