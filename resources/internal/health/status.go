@@ -37,10 +37,11 @@ type Status struct {
 	Observing       []engine.Level
 	System          *SystemLevel // Nil where there is none.
 
-	project string
-	hooks   []hookProbe
-	servers []site.Part
-	void    plan.Notice
+	project     string
+	wantsLayers bool
+	hooks       []hookProbe
+	servers     []site.Part
+	void        plan.Notice
 }
 
 // SystemLevel is what an administrator has set for everyone.
@@ -71,7 +72,13 @@ func StatusOf(m site.Machine) Status {
 		sound = status.addDeclared(system.Machine, declare.SystemAsDeclared, policy) && sound
 	}
 	status.Findings = append(status.Findings, policy.Notices...)
-	if len(status.Clients) == 0 && sound {
+	switch {
+	case len(status.Clients) > 0 || !sound:
+	case status.wantsLayers:
+		status.Findings = append(status.Findings, plan.Notice{
+			Level: plan.Warning, Text: "no client has ssg's hook here, so only what you start with ssg run is checked", Fix: "To guard an agent's calls, run ssg init --client=NAME.",
+		})
+	default:
 		status.Findings = append(status.Findings, plan.Notice{Level: plan.Failure, Text: "ssg is installed for no client here, so nothing is guarded", Fix: "Run ssg init."})
 	}
 	return status
@@ -98,6 +105,7 @@ func (s *Status) addDeclared(m site.Machine, asDeclared func(site.Machine, *reco
 	faults := faultsByAddress(parts, planned, slices.Concat(s.Findings[first:], policy.Notices))
 	for _, at := range sites {
 		s.addClients(files, at, faults)
+		s.wantsLayers = s.wantsLayers || at.Config.Layers
 	}
 	if m.System {
 		for i := range s.Findings[first:] {
