@@ -74,6 +74,10 @@ func noteChanges(ctx context.Context, c *call) error {
 	if c.shared.RecordID == 0 || c.shared.repeat || c.Target == rules.Read || c.Target == rules.Search {
 		return nil
 	}
+	// In the background a call has only begun. Left open, it owns what it named up to the next checkpoint.
+	if c.Input["run_in_background"] == true && checkpoint.Load(c.Dirs, c.Project).Project(c.Project).HasNamed(c.shared.recordID()) {
+		return nil
+	}
 	// Its entry was last written when it began, or when a question about it was answered.
 	began := time.Now().Add(-c.shared.age() - giveUp)
 	return checkpoint.Note(ctx, c.Dirs, c.Project, c.shared.recordID(), began)

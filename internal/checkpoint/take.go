@@ -168,6 +168,12 @@ func (p Project) Note(ctx context.Context, id string) error {
 	return p.noteAfter(ctx, before)
 }
 
+// HasNamed reports whether a call that has not ended named a path.
+func (p Project) HasNamed(id string) bool {
+	before, ok := p.awaited(id, time.Time{})
+	return ok && len(before.Named) > 0
+}
+
 // Note is Project.Note for a call that began after some time, and whose second hook may not know its project.
 func Note(ctx context.Context, dirs locate.Dirs, root, id string, began time.Time) error {
 	s := Load(dirs, root)
