@@ -55,5 +55,6 @@ func newRoot() *cobra.Command {
 		newAllowCommand(),
 		newServeCommand(),
 	)
+	addCompletions(root)
 	return root
 }
