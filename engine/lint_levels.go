@@ -113,6 +113,8 @@ func idleSettings(p *policy.Policy, level *policy.Level) (problems rules.Problem
 	for _, fault := range level.ConfigFaults {
 		if fault.Key == "rules" {
 			problems = append(problems, rules.Errorf(at, "%s", fault.Message))
+		} else if fault.Key == "" {
+			problems = append(problems, rules.Warnf(at, "no setting of this file counts: %s", fault.Message))
 		}
 	}
 	if level.Dir == "" || len(level.Config.Rules) == 0 || len(p.Levels) == 1 {

@@ -56,6 +56,7 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		`{"audit_max_days": -1}`:        "from 1 to 36500",
 		`{"version": 2, "later": true}`: "upgrade ssg",
 		"\xff\xfe{\x00}\x00":            "UTF-16",
+		"{\"undo_exclude\":[\"\xe9\"]}": "not UTF-8",
 		strings.Repeat("[", 1<<20):      "64 KiB",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), cause) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 
@@ -85,6 +86,10 @@ func (v value) number(least, most int) *int {
 // checked reads a text that passes the check, if there is one.
 func (v value) checked(check check) string {
 	if !v.is("a text", '"') {
+		return ""
+	}
+	if !utf8.Valid(v.literal()) { // As a glob or a path, it would silently match nothing.
+		v.fault("%q is not UTF-8; save the file as UTF-8", v.name)
 		return ""
 	}
 	text := v.literal().String()
