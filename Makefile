@@ -31,7 +31,7 @@ sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $
 # Tests build the binary themselves, where Go's test cache cannot see a change.
 go-test = go test -count=1
 
-.PHONY: build install test demo bench e2e e2e-firefox e2e-shipping e2e-builds e2e-windows e2e-release dist clean lint lint-go lint-api vet lint-shell lint-js lint-python lint-workflows
+.PHONY: build install test demo bench e2e e2e-day e2e-firefox e2e-shipping e2e-builds e2e-windows e2e-release dist clean lint lint-go lint-api vet lint-shell lint-js lint-python lint-workflows
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(STAMP)' -o bin/ssg ./cmd/ssg
@@ -50,7 +50,10 @@ bench: $(PEER)/installed
 	SSG_BENCH_PEER=$(PEER)/node_modules/.bin/cc-safety-net $(go-test) ./fixtures/bench -bench . -benchtime 5s
 
 e2e:
-	SSG_E2E_CLIENTS=$(CLIENTS) $(go-test) -tags e2e -timeout 30m -skip '^Test(Windows|Release|Shipping|DashboardInFirefox)' ./fixtures/e2e
+	SSG_E2E_CLIENTS=$(CLIENTS) $(go-test) -tags e2e -timeout 30m -skip '^Test(Windows|Release|Day|Shipping|DashboardInFirefox)' ./fixtures/e2e
+
+e2e-day:
+	$(go-test) -tags e2e -timeout 30m -run '^TestDay' ./fixtures/e2e
 
 e2e-firefox:
 	$(go-test) -tags e2e -timeout 30m -run '^TestDashboardInFirefox' ./fixtures/e2e

@@ -33,6 +33,8 @@ nfpms:
     suggests: [gcc, git]
     contents:
       - {src: LICENSE, dst: /usr/share/doc/ssg/copyright}
+      - {src: README.md, dst: /usr/share/doc/ssg/README.md}
+      - {src: docs, dst: /usr/share/doc/ssg/docs, type: tree}
       - {src: bin/share/completions/ssg.bash, dst: /usr/share/bash-completion/completions/ssg}
       - {src: bin/share/completions/ssg.zsh, dst: /usr/share/zsh/vendor-completions/_ssg}
       - {src: bin/share/completions/ssg.fish, dst: /usr/share/fish/vendor_completions.d/ssg.fish}
