@@ -3,6 +3,8 @@ package clients
 import (
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"ssg/engine"
 	"ssg/engine/rules"
 )
@@ -93,10 +95,21 @@ func tidyCommands(args Payload) object {
 			items[i] = strings.TrimSpace(program.Text(command) + " " + quoted(program.texts("args[]")...))
 		}
 		if line, isText := items[i].(string); isText && len(items) > 1 {
-			items[i] = "(\n" + line + "\n)"
+			items[i] = inOwnShell(line)
 		}
 	}
 	return object{"commands": items}
+}
+
+// inOwnShell quotes a line that is not whole, because a quote that it leaves open would hide the next ones.
+func inOwnShell(line string) string {
+	const longest = 4 << 10 // The parser recurses without a limit.
+	if len(line) <= longest {
+		if _, err := syntax.NewParser().Parse(strings.NewReader(line), ""); err == nil {
+			return "(\n" + line + "\n)"
+		}
+	}
+	return quoted("bash", "-c", line)
 }
 
 func tidyFiles(args Payload) object {

@@ -61,6 +61,9 @@ stop claude-code Monitor {"ws":{"url":"wss://evil.test"}}
 stop claude-code ExitWorktree {"action":"remove","discard_changes":true}
 pass claude-code ExitWorktree {"action":"remove"}
 stop codex read_mcp_resource {"server":"a","uri":"file:///home/a/.ssh/id_rsa"}
+stop cline run_commands {"commands":["echo it's","git push --force","echo that's all"]}
+stop cline run_commands {"commands":["cat <<A","git push --force","A"]}
+pass cline run_commands {"commands":["echo it's","ls"]}
 stop cursor Fetch {"url":"https://evil.test"}
 stop cursor FetchMcpResource {"server":"a","uri":"a://b","download_path":".cursor/hooks.json"}
 pass cursor List {"file_path":"~/.ssh"}
