@@ -28,11 +28,12 @@ type replacement struct {
 // oldAndNew holds the clients' names for the two texts of a replacement.
 var oldAndNew = [][2]string{
 	{"old_string", "new_string"}, {"oldString", "newString"}, {"old_str", "new_str"}, {"oldText", "newText"},
-	{"TargetContent", "ReplacementContent"},
+	{"old_text", "new_text"}, {"TargetContent", "ReplacementContent"},
 }
 
-// replacementsIn finds the replacements in a tool's arguments, or in a list among them.
-func replacementsIn(arguments map[string]any) (list []replacement) {
+// replacementsIn finds the replacements in a tool's arguments, or in a list among them. An item of a list
+// may be for another file than the one with that path.
+func replacementsIn(arguments map[string]any, path string) (list []replacement) {
 	for _, keys := range oldAndNew {
 		if old, found := arguments[keys[0]].(string); found {
 			text, _ := arguments[keys[1]].(string)
@@ -40,11 +41,13 @@ func replacementsIn(arguments map[string]any) (list []replacement) {
 			list = append(list, replacement{old, text, all || arguments["expected_replacements"] != nil})
 		}
 	}
-	for _, key := range []string{"edits", "ReplacementChunks"} {
+	for _, key := range []string{"edits", "ReplacementChunks", "replacements"} {
 		items, _ := arguments[key].([]any)
 		for _, item := range items {
 			object, _ := item.(map[string]any)
-			list = append(list, replacementsIn(object)...)
+			if own, named := object["filePath"]; key != "replacements" || !named || own == path {
+				list = append(list, replacementsIn(object, path)...)
+			}
 		}
 	}
 	return list
@@ -63,12 +66,16 @@ func patchIn(request approval.Request) (patch string) {
 // filesOf lists each file that a waiting call names. A patch is its own diff, except of what it deletes.
 func (s *server) filesOf(request approval.Request, isPatch bool) (list []fileChange) {
 	call := request.Call
-	files := call.Files
+	files, seen := call.Files, map[engine.FileUse]bool{}
 	if path, _ := call.Input["path"].(string); len(files) == 0 && path != "" && (call.Target == rules.Write || call.Target == rules.Edit) {
 		content, _ := call.Input["content"].(string)
 		files = []engine.FileUse{{Target: call.Target, Path: path, Content: content}}
 	}
 	for _, file := range files {
+		if !isPatch && seen[file] { // A batch names a file once for each replacement.
+			continue
+		}
+		seen[file] = true
 		change := fileChange{Verb: verbOf(file), Path: file.Path}
 		if file.Target != rules.Write && file.Target != rules.Edit {
 			list = append(list, change)
@@ -85,7 +92,7 @@ func (s *server) filesOf(request approval.Request, isPatch bool) (list []fileCha
 			change.Verb = "create"
 		}
 		var text string
-		switch edits := replacementsIn(request.Arguments); {
+		switch edits := replacementsIn(request.Arguments, file.Path); {
 		case file.Delete:
 			text, change.Note = undo.Diff(now, ""), hidden
 		case isPatch && (file.Target == rules.Edit || !exists):

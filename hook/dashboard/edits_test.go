@@ -1,0 +1,50 @@
+package dashboard
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"ssg/hook"
+	"ssg/hook/approval"
+	"ssg/hook/clients"
+	"ssg/internal/locate"
+)
+
+func TestEachFileOfACardShowsItsOwnReplacements(t *testing.T) {
+	type object = map[string]any
+	dir := t.TempDir()
+	for name, text := range map[string]string{"a": "one\ntwo\n", "b": "bee\n"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := &server{Options: Options{Gate: &hook.Gate{Dirs: locate.Dirs{Home: t.TempDir()}}}}
+	for _, c := range []struct {
+		tool      string
+		arguments object
+		want      string
+	}{
+		{"editor", object{"path": "a", "old_text": "two\n", "new_text": ""}, "a: one -two"},
+		{"multi_replace_string_in_file", object{"replacements": []any{
+			object{"filePath": "a", "oldString": "one", "newString": "1"},
+			object{"filePath": "b", "oldString": "bee", "newString": "B"},
+			object{"filePath": "a", "oldString": "two", "newString": "2"},
+		}}, "a: -one -two +1 +2 b: -bee +B"},
+	} {
+		call, err := clients.Describe("", c.tool, c.arguments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		call.Dir, call.Project = dir, dir
+		var shown []string
+		for _, file := range s.filesOf(approval.Request{Call: call, Arguments: c.arguments}, false) {
+			_, lines, _ := strings.Cut(file.Diff.Text, "@@\n")
+			shown = append(append(shown, file.Path+":"), strings.Fields(lines)...)
+		}
+		if got := strings.Join(shown, " "); got != c.want {
+			t.Errorf("%s shows %q, want %q", c.tool, got, c.want)
+		}
+	}
+}
