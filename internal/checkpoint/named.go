@@ -1,11 +1,13 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // expand turns the paths of a call into the places that it can change: globs are matched, and a link stands
@@ -23,8 +25,36 @@ func expand(paths []string) []string {
 			}
 		}
 	}
+	respell(places)
 	slices.Sort(places)
 	return slices.Compact(slices.DeleteFunc(places, isKernels))
+}
+
+// respell gives each file the name that its directory lists. Where case is ignored, a call can name main.go as
+// MAIN.GO, and an undo would bring it back as that.
+func respell(places []string) {
+	listings := map[string]map[string]string{}
+	for i, place := range places {
+		dir, name := filepath.Split(place)
+		other := strings.ToUpper(name)
+		if other == name {
+			other = strings.ToLower(name)
+		}
+		if other == name || stampAt(dir+other) == 0 || stampAt(place) == 0 {
+			continue
+		}
+		if listings[dir] == nil {
+			listings[dir] = map[string]string{}
+			entries, _ := os.ReadDir(dir) // Else the call's spelling stays.
+			for _, entry := range entries {
+				listings[dir][entry.Name()] = entry.Name()
+				if lower := strings.ToLower(entry.Name()); listings[dir][lower] == "" {
+					listings[dir][lower] = entry.Name()
+				}
+			}
+		}
+		places[i] = dir + cmp.Or(listings[dir][name], listings[dir][strings.ToLower(name)], name)
+	}
 }
 
 // Places spells an absolute path as the store does, with no link among its parents. Of a link, it adds the target.
