@@ -61,13 +61,14 @@ func (r *Rules) lines() (lines []string) {
 // NoticeText renders the notices, each with its fix.
 func (p Plan) NoticeText() string {
 	var out strings.Builder
-	for _, notice := range p.Notices {
+	for i, notice := range p.Notices {
 		label := "Warning"
 		if notice.Level == Note {
 			label = "Note"
 		}
 		fmt.Fprintf(&out, "%s: %s\n", label, display.Line(notice.Text))
-		if notice.Fix != "" {
+		// After an upgrade, dozens in a row have the same fix.
+		if notice.Fix != "" && (i+1 == len(p.Notices) || p.Notices[i+1].Fix != notice.Fix) {
 			fmt.Fprintf(&out, "  Fix: %s\n", display.Line(notice.Fix))
 		}
 	}

@@ -35,7 +35,8 @@ func NextSteps(m site.Machine, applied plan.Plan) []string {
 		}
 		for _, c := range s.Clients() {
 			if slices.ContainsFunc(append(s.Parts(c), s.LayerParts(c.Layers)...), changed) {
-				steps = append(steps, s.Steps(c)...)
+				// A client of both scopes has some steps in each.
+				steps = append(steps, slices.DeleteFunc(s.Steps(c), func(step string) bool { return slices.Contains(steps, step) })...)
 				layers = max(layers, c.Layers)
 			}
 		}
