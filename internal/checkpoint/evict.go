@@ -46,7 +46,7 @@ type object struct {
 // inventory is every object with its worth. It is made under the exclusive lock.
 type inventory map[string]*object
 
-func (inv inventory) claim(file State, u use) *object {
+func (inv inventory) noteUse(file State, u use) *object {
 	o := inv[file.Hash]
 	if o == nil {
 		return &object{}
@@ -117,7 +117,7 @@ func (inv inventory) addProject(p Project, current bool) error {
 			changes = slices.Concat(changes, record.Found)
 		}
 		for _, change := range changes {
-			inv.claim(change.Before, use{superseded, record.Time})
+			inv.noteUse(change.Before, use{superseded, record.Time})
 			if change.Before.Kind == File && change.After.Kind != File {
 				deleted[change.Path] = deletion{change.Before, record.Time}
 			}
@@ -131,7 +131,7 @@ func (inv inventory) addProject(p Project, current bool) error {
 		}
 	}
 	for _, gone := range deleted {
-		o := inv.claim(gone.file, use{lastCopy, gone.time})
+		o := inv.noteUse(gone.file, use{lastCopy, gone.time})
 		o.deletedIn = append(o.deletedIn, p.dir)
 	}
 	tree := use{worth: live}
@@ -143,7 +143,7 @@ func (inv inventory) addProject(p Project, current bool) error {
 			}
 		}
 		for _, file := range call.Files {
-			inv.claim(file.State, held)
+			inv.noteUse(file.State, held)
 		}
 		if call.Tree && (unwalked || time.Since(call.Time) < running) {
 			tree.worth = max(tree.worth, lastCopy, held.worth)
@@ -161,7 +161,7 @@ func (inv inventory) addProject(p Project, current bool) error {
 		}
 		for _, file := range decodeListing(data).entries {
 			if file.Why == "" && file.Blob == "" {
-				if o := inv.claim(file.State, tree); len(o.manifests) == 0 || o.manifests[len(o.manifests)-1].dir != p.dir {
+				if o := inv.noteUse(file.State, tree); len(o.manifests) == 0 || o.manifests[len(o.manifests)-1].dir != p.dir {
 					o.manifests = append(o.manifests, p)
 				}
 			}

@@ -234,7 +234,7 @@ func (h *History) separate() {
 			if !call.overlaps(other) {
 				continue
 			}
-			mine, theirs := call.claim(), other.claim()
+			mine, theirs := call.authorRank(), other.authorRank()
 			for path, a := range call.changes {
 				if b := other.changes[path]; b != nil {
 					shareOut(a, b, mine-theirs)
@@ -245,9 +245,9 @@ func (h *History) separate() {
 	}
 }
 
-// claim ranks a call as the author of changes that nobody named: one that named nothing comes before one that has
+// authorRank ranks a call as the author of changes that nobody named: one that named nothing comes before one that has
 // done what it named. Last come one that never ended, and ssg run, which spans the calls of its agent.
-func (c *Call) claim() int {
+func (c *Call) authorRank() int {
 	if !c.Ended || c.Client == "run" {
 		return 0
 	}
