@@ -111,9 +111,10 @@ func overruledSample(p *policy.Policy, allow *rules.Rule, budget *int) (found st
 func idleSettings(p *policy.Policy, level *policy.Level) (problems rules.Problems) {
 	at := top(configOf(p, level))
 	for _, fault := range level.ConfigFaults {
-		if fault.Key == "rules" {
+		switch fault.Key {
+		case "rules":
 			problems = append(problems, rules.Errorf(at, "%s", fault.Message))
-		} else if fault.Key == "" {
+		case "":
 			problems = append(problems, rules.Warnf(at, "no setting of this file counts: %s", fault.Message))
 		}
 	}
