@@ -1,12 +1,17 @@
 package clients
 
-import "ssg/engine/rules"
+import (
+	"os"
+	"strconv"
+
+	"ssg/engine/rules"
+)
 
 var droid = Client{
 	Name: "droid", Tools: droidTools,
 	harmless: "AskUser ConnectorSearch ExitSpecMode Skill TaskOutput TaskStop TodoWrite ToolSearch UpgradeSessionModel WaitForScript",
 	opaque:   "GenerateDroid GenerateImage Script",
-	read:     readClaude, write: writeCodex, splitMCP: splitDroidMCP, shell: shellAs("Execute"), verdictAt: claudeVerdict,
+	read:     readDroid, write: writeCodex, splitMCP: splitDroidMCP, shell: shellAs("Execute"), verdictAt: claudeVerdict,
 }
 
 var droidTools = []Tool{
@@ -21,6 +26,16 @@ var droidTools = []Tool{
 	{Name: "FetchUrl", Target: rules.Network, Fields: []Field{{path, "url"}}},
 	{Name: "WebSearch", Target: rules.Network, Fields: []Field{{command, "query"}}},
 	{Name: "Task", Target: rules.Agent, Fields: []Field{{command, "prompt"}}},
+}
+
+// readDroid tells a call from the same call made again by the length of the transcript, since the payload has
+// neither an id nor a time. Otherwise the hooks of two scopes would each ask about it.
+func readDroid(p Payload) Event {
+	event := readClaude(p)
+	if info, err := os.Stat(p.label("transcript_path")); err == nil {
+		event.Stamp = strconv.FormatInt(info.Size(), 10)
+	}
+	return event
 }
 
 func splitDroidMCP(name string) (server, tool string) { return splitAfter(name, "", "___") }
