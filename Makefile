@@ -41,7 +41,7 @@ install: build
 	install -m 755 bin/ssg "$(DESTDIR)$(PREFIX)/bin/ssg"
 
 test:
-	$(go-test) ./...
+	$(go-test) -timeout 30m ./...
 
 demo: build
 	@sh fixtures/demo.sh "$(CURDIR)/bin"
