@@ -46,13 +46,17 @@ type Sender struct {
 func (e *Evaluator) Inspect(home, project string, senders ...Sender) Inspection {
 	p := e.loader.Load(policy.SourcesOf(home, project))
 	_, catalogErr := catalogsOf(p)
-	inForce, _ := e.Rules(home, project)
 	found := Inspection{
-		Rules: len(inForce), Err: cmp.Or(p.Err(), catalogErr), Observing: observing(p),
+		Err: cmp.Or(p.Err(), catalogErr), Observing: observing(p),
 		StarterOff: !p.Level(UserLevel).Config.WantsStarter(), System: len(p.Level(SystemLevel).Rules) > 0,
 	}
 	if p.Err() != nil {
 		return found
+	}
+	for _, level := range p.Levels {
+		if level.Name != SelfProtection {
+			found.Rules += len(level.Rules) + len(level.Approvals)
+		}
 	}
 	tellsSenders := func(level *policy.Level) bool {
 		return slices.ContainsFunc(level.Rules, func(rule *rules.Rule) bool {
