@@ -2,10 +2,7 @@ package checkpoint
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"ssg/internal/git"
@@ -34,12 +31,12 @@ func (a *Amount) add(file State) { a.Files, a.Bytes = a.Files+1, a.Bytes+file.Si
 // Forecast is the answer of Project.Forecast.
 type Forecast struct {
 	Fate Fate
-	Why  Why // For Unsavable: the reason of the first such path. GitDir only if there is no other.
+	Why  Why // For Unsavable: the reason of the first such path.
 	// All counts what would go, and Unsaved the part that cannot be saved. Directories that are left out are not counted.
 	All, Unsaved Amount
-	Repos        []string // The .git directories at or below the path.
-	// Apart is the fate without those, for a caller who knows that their work is also somewhere else.
-	Apart Fate
+	// Repos are the .git directories at or below the path. They are never saved, but have no say in the fate, since
+	// their work may be somewhere else too.
+	Repos []string
 }
 
 // forecastLimit bounds the time of one forecast.
@@ -51,18 +48,21 @@ func (p Project) Forecast(ctx context.Context, path string) Forecast {
 	ctx, cancel := context.WithTimeout(ctx, forecastLimit)
 	defer cancel()
 	var f Forecast
-	paths := slices.DeleteFunc(matches(path), func(path string) bool { return stampAt(path) == 0 })
-	for i := range paths {
-		paths[i] = resolveParent(paths[i])
-	}
+	var paths []string
 	rebuilt := map[string]bool{}
-	paths = slices.DeleteFunc(paths, func(path string) bool {
-		if p.isRebuildable(ctx, filepath.Dir(path), rebuilt) {
-			f.Apart = Rebuilt
-			return true
+	for _, path := range matches(ctx, path) {
+		if stampAt(path) == 0 {
+			continue
 		}
-		return false
-	})
+		if path = resolveParent(path); p.isRebuildable(ctx, filepath.Dir(path), rebuilt) {
+			f.Fate = Rebuilt
+		} else {
+			paths = append(paths, path)
+		}
+	}
+	if ctx.Err() != nil {
+		f.Fate = Uncertain
+	}
 	var need int64
 	for _, file := range p.entries(p.survey(ctx, paths, false, nil)) {
 		fate := Saved
@@ -82,24 +82,17 @@ func (p Project) Forecast(ctx context.Context, path string) Forecast {
 		case file.Kind != Link:
 			fate = Missing
 		}
-		if f.Apart = max(f.Apart, fate); file.Kind == File || file.Kind == Link {
+		if f.Fate = max(f.Fate, fate); file.Kind == File || file.Kind == Link {
 			if f.All.add(file.State); fate == Unsavable {
 				f.Unsaved.add(file.State)
 			}
 		}
 	}
-	if p.Enabled && f.Apart != Unsavable && need > 0 && !p.couldHold(need) {
-		f.Apart, f.Why, f.Unsaved = Unsavable, NoRoom, f.All
+	if p.Enabled && f.Fate != Unsavable && need > 0 && !p.couldHold(need) {
+		f.Fate, f.Why, f.Unsaved = Unsavable, NoRoom, f.All
 	}
-	if f.Fate = f.Apart; len(f.Repos) > 0 && f.Fate != Unsavable {
-		f.Fate, f.Why = Unsavable, GitDir
-	}
-	if !p.Enabled {
-		for _, fate := range []*Fate{&f.Fate, &f.Apart} {
-			if *fate >= Saved {
-				*fate = Uncertain
-			}
-		}
+	if !p.Enabled && f.Fate >= Saved {
+		f.Fate = Uncertain
 	}
 	return f
 }
@@ -131,13 +124,4 @@ func (p Project) isRebuildable(ctx context.Context, path string, known map[strin
 	}
 	known[path] = answer || p.isRebuildable(ctx, filepath.Dir(path), known)
 	return known[path]
-}
-
-// matches lists a path itself, and what it matches if it is a glob.
-func matches(pattern string) []string {
-	if _, err := os.Lstat(pattern); err == nil || !strings.ContainsAny(pattern, "*?[") {
-		return []string{pattern}
-	}
-	found, _ := filepath.Glob(strings.ReplaceAll(pattern, "[!", "[^")) // Then it is only a name.
-	return append(found, pattern)
 }

@@ -12,10 +12,10 @@ import (
 
 // expand turns the paths of a call into the places that it can change: globs are matched, and a link stands
 // for its target too.
-func expand(paths []string) []string {
+func expand(ctx context.Context, paths []string) []string {
 	var places []string
 	for _, pattern := range paths {
-		for _, path := range matches(pattern) {
+		for _, path := range matches(ctx, pattern) {
 			if !filepath.IsAbs(path) {
 				continue
 			}

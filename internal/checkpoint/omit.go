@@ -14,10 +14,8 @@ import (
 	"ssg/internal/git"
 )
 
-// RebuildableNames lists the directories that a build or a package manager makes again.
-func RebuildableNames() []string { return rebuildableNames[:] }
-
-var rebuildableNames = [...]string{
+// rebuildableNames lists the directories that a build or a package manager makes again.
+var rebuildableNames = []string{
 	"node_modules", "bower_components", ".next", ".nuxt", ".svelte-kit", ".angular", ".turbo", ".parcel-cache",
 	".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox",
 	"target", "dist", "build", "_build", ".gradle", ".dart_tool", ".zig-cache", "Pods", "DerivedData",
@@ -30,7 +28,7 @@ const stagingName = ".ssg-staging"
 
 // looksRebuildable reports whether a directory is rebuildable, unless git says that it is not ignored.
 func looksRebuildable(path string, dir directory) bool {
-	if slices.Contains(rebuildableNames[:], filepath.Base(path)) {
+	if slices.Contains(rebuildableNames, filepath.Base(path)) {
 		return true
 	}
 	if _, err := dir.lstat(cacheTag); err != nil {

@@ -285,14 +285,18 @@ func TestATornWriteLosesOnlyItself(t *testing.T) {
 
 func TestForecast(t *testing.T) {
 	b := newBench(t, config.Config{UndoMaxFileMiB: 1, UndoExclude: []string{"*.log", "tmp/**"}})
-	b.put("data/big", 2*mib, 1)
+	for _, name := range []string{"data/big", "[slug]/1.db", "a/b/2.db"} {
+		b.put(name, 2*mib, 1)
+	}
 	b.sh(`git init -q; git init -q lib; printf 'dist\ncache\n' >.gitignore; mkdir empty dist build cache tmp
 		touch dist/a build/a x.log tmp/a data/small; echo '` + cacheSignature + `' >cache/` + cacheTag)
 	for path, want := range map[string]Fate{
 		"none": Missing, "empty": Missing, "*.none": Missing, "dist": Rebuilt, "dist/a": Rebuilt, "cache": Rebuilt, "build": Saved, "data/s*": Saved,
-		"data": Unsavable, "x.log": Unsavable, "tmp/a": Unsavable, "lib": Unsavable, ".git/HEAD": Unsavable, "..": Unsavable,
+		"data": Unsavable, "x.log": Unsavable, "tmp/a": Unsavable, "lib": Missing, "[slug]/*.db": Unsavable, "[slug]/[[:digit:]].db": Unsavable,
+		"*/[]1].db": Unsavable, "**/2.db": Unsavable, "[slug]/[!1].db": Missing, "*/2.db": Missing, "da*/": Unsavable, "[s": Missing,
+		".git/HEAD": Unsavable, "..": Unsavable,
 	} {
-		if got := b.Forecast(t.Context(), b.Root+"/"+path); got.Fate != want {
+		if got := b.Forecast(t.Context(), b.Root+"/"+path); got.Fate != want || path == "lib" && len(got.Repos) != 1 {
 			t.Errorf("%s: %+v, want %v", path, got, want)
 		}
 	}

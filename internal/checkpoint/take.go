@@ -56,7 +56,7 @@ func (p Project) Take(ctx context.Context, call Call) Outcome {
 		}()
 		before := Record{ID: call.ID, Client: call.Client, Conversation: call.Conversation, Subject: call.Subject, Tree: call.Tree && p.HasTree()}
 		own := p // This goroutine may outlive the call of Take.
-		_, outcome := own.take(copying, before, expand(call.Paths), call.EndangersGit)
+		_, outcome := own.take(copying, before, expand(copying, call.Paths), call.EndangersGit)
 		done <- outcome
 	}()
 	limit := time.NewTimer(Limit)

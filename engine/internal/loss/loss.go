@@ -149,7 +149,7 @@ func (s *Survey) forecast(name string) Loss {
 	defer cancel()
 	forecast := s.store().Forecast(ctx, filepath.FromSlash(name))
 	found := Loss{Amount: forecast.All}
-	switch forecast.Apart {
+	switch forecast.Fate {
 	case checkpoint.Unsavable:
 		found = Loss{Final, forecast.Unsaved, forecast.Why.Text()}
 	case checkpoint.Uncertain:
