@@ -64,7 +64,7 @@ func locateCall(_ context.Context, c *call) error {
 	if !filepath.IsAbs(c.workspace) {
 		return errors.New("cwd or workspace must be an absolute path")
 	}
-	c.Project, c.Dir = c.Dirs.Project(c.workspace), resolve(c.workspace, c.cwd, c.Dir)
+	c.Project, c.Dir = c.Dirs.Project(c.workspace), locate.From(c.workspace, c.cwd, c.Dir)
 	return nil
 }
 

@@ -69,7 +69,7 @@ func (p Process) complete(request *Request, options Request) (err error) {
 	}
 	request.Cwd, err = filepath.Abs(request.Cwd)
 	if request.Workspace != "" {
-		request.Workspace = resolve(request.Cwd, request.Workspace)
+		request.Workspace = locate.From(request.Cwd, request.Workspace)
 	}
 	return err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -85,18 +84,6 @@ func failure(err error) engine.Decision {
 
 // byRule tells a rule's verdict from a block for a failure.
 func byRule(decision engine.Decision) bool { return audit.IsRule(decision.RuleID) }
-
-// resolve follows a chain of directories, each of which is empty, absolute or relative to the one before.
-func resolve(dir string, steps ...string) string {
-	for _, step := range steps {
-		if filepath.IsAbs(step) {
-			dir = step
-		} else {
-			dir = filepath.Join(dir, step)
-		}
-	}
-	return filepath.Clean(dir)
-}
 
 func inputText(call engine.Call, key string) string {
 	text, _ := call.Input[key].(string)

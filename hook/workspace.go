@@ -25,10 +25,10 @@ func (p Process) findWorkspace(c *call, entry clients.Client) error {
 	if filepath.Base(own) == ".agents" {
 		own = filepath.Dir(own) // Antigravity starts a hook beside its hooks.json.
 	}
-	c.cwd = resolve(own, c.cwd)
+	c.cwd = locate.From(own, c.cwd)
 	switch {
 	case c.workspace != "":
-		c.workspace = resolve(own, c.workspace)
+		c.workspace = locate.From(own, c.workspace)
 	case client.StartsInWorkspace && own != "" && (hasRules(c.Dirs, own) || !hasRules(c.Dirs, c.cwd)):
 		c.workspace = own
 	default:
@@ -50,7 +50,7 @@ func pickWorkspace(c *call) string {
 	if len(folders) < 2 {
 		return cmp.Or(folders...)
 	}
-	subject := resolve(folders[0], c.cwd, c.Dir, inputText(c.Call, "path"))
+	subject := locate.From(folders[0], c.cwd, c.Dir, inputText(c.Call, "path"))
 	best, bestRank := "", -1
 	for _, folder := range folders {
 		rank := 0

@@ -38,7 +38,8 @@ func (l Log) tidy() {
 		return
 	}
 	owner.Inherit(lock.Path())
-	limits, err := config.LoadGate(l.Home, "")
+	user, err := config.Load(l.Home)
+	limits := config.Effective(user, config.Config{})
 	segmentSize := limits.AuditMaxBytes / segmentsPerLog
 	if info, err := os.Stat(l.path(currentName)); err == nil && (stale(info) || info.Size() >= segmentSize) {
 		_ = os.Rename(l.path(currentName), l.path(time.Now().UTC().Format(segmentLayout)))

@@ -114,12 +114,7 @@ func handle(run func(arguments) (any, error)) server.ToolHandlerFunc {
 	}
 }
 
-func (b *toolbox) dir(args arguments) string {
-	if filepath.IsAbs(args.Cwd) {
-		return args.Cwd
-	}
-	return filepath.Join(cmp.Or(b.Workspace, b.Dir), args.Cwd)
-}
+func (b *toolbox) dir(args arguments) string { return locate.From(b.Dir, b.Workspace, args.Cwd) }
 
 // workspace lets cwd choose the project only where the server stands in none that has rules: some clients start
 // one server for all workspaces, and elsewhere a cd must not leave the project's rules behind.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -48,6 +49,9 @@ type Record struct {
 	Found []Change `json:"found,omitempty"`
 	Moves []Move   `json:"moves,omitempty"`
 }
+
+// Changes lists all that the record found different, in the tree and in the named paths.
+func (r Record) Changes() []Change { return slices.Concat(r.Found, r.Changed) }
 
 // Entry is the state of one path.
 type Entry struct {

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
 	"hash/crc32"
 	"io/fs"
+	"iter"
 	"os"
+	"strings"
 	"unsafe"
 )
 
@@ -65,6 +66,22 @@ func (p Project) readManifest() manifest {
 	return m
 }
 
+// Tree lists the project's paths as the last walk saw them.
+func (p Project) Tree() iter.Seq2[Name, State] {
+	return func(yield func(Name, State) bool) {
+		for key, data := range p.readManifest().listings {
+			if strings.HasPrefix(key, refsKey) {
+				continue
+			}
+			for _, e := range decodeListing(data).entries {
+				if !yield(Name(childKey(key, e.name)), e.State) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // updateManifest stores new listings. An empty one removes its key.
 func (p Project) updateManifest(room *room, m manifest, updates map[string]string) error {
 	for key, value := range updates {
@@ -91,7 +108,7 @@ func (p Project) updateManifest(room *room, m manifest, updates map[string]strin
 		}
 	}
 	// The old one goes first: it is out of date, and both may not fit.
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(path); err != nil && !isMissing(err) {
 		return err
 	}
 	room.giveBack(int64(m.size))

@@ -181,25 +181,21 @@ func (p Project) names(paths []string) (names []Name) {
 	return names
 }
 
-func (p Project) paths(names []Name) []string {
-	paths := make([]string, len(names))
-	for i, name := range names {
-		paths[i] = p.Path(name)
-	}
-	return paths
-}
-
 // changedSince finds how the paths that a call named differ from its checkpoint. It saves nothing.
 func (p Project) changedSince(ctx context.Context, before Record) []Change {
 	was := snapshot{}
 	for i, file := range before.Files {
 		was[p.Path(file.Path)] = &before.Files[i].State
 	}
+	var named []string
+	for _, name := range before.Named {
+		named = append(named, p.Path(name))
+	}
 	var now snapshot
 	if before.Undo {
-		now = p.surveyExactly(p.paths(before.Named))
+		now = p.surveyExactly(named)
 	} else {
-		now = p.survey(ctx, p.paths(before.Named), before.Tree, was)
+		now = p.survey(ctx, named, before.Tree, was)
 	}
 	now.fill(&saver{Store: p.Store, ctx: ctx})
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(now))

@@ -88,10 +88,7 @@ func (p Project) Others() []Project {
 }
 
 // Exists reports whether the project has ever had a checkpoint.
-func (p Project) Exists() bool {
-	_, err := os.Lstat(p.dir)
-	return err == nil
-}
+func (p Project) Exists() bool { return stampAt(p.dir) != 0 }
 
 // settle gives the project its directory in the store, under its present name.
 func (p *Project) settle(room *room) error {

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
-	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -66,43 +65,22 @@ func (p Project) Look(ctx context.Context, paths []string) map[string]State {
 	return states
 }
 
-// Tree lists the project's paths as the last walk saw them.
-func (p Project) Tree() iter.Seq2[Name, State] {
-	return func(yield func(Name, State) bool) {
-		for key, data := range p.readManifest().listings {
-			if strings.HasPrefix(key, refsKey) {
-				continue
-			}
-			for _, e := range decodeListing(data).entries {
-				if !yield(Name(childKey(key, e.name)), e.State) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // Verify reports whether the content of a file can be given back. Only with read set is the content itself checked.
 func (p Project) Verify(file State, read bool) bool {
-	if !p.Holds(file) {
-		return false
+	if held := p.Holds(file); !held || !read {
+		return held
 	}
-	if !read {
-		return true
-	}
-	content, err := os.Open(p.Object(file.Hash))
-	if err != nil {
-		return false
-	}
-	defer content.Close()
 	sum := sha256.New()
-	_, err = io.Copy(sum, content)
-	return err == nil && hex.EncodeToString(sum.Sum(nil)) == file.Hash
+	return p.WriteContent(context.Background(), sum, file) == nil && hex.EncodeToString(sum.Sum(nil)) == file.Hash
 }
 
 // WriteContent writes a file's content, from the store or from git.
 func (p Project) WriteContent(ctx context.Context, out io.Writer, file State) error {
-	if repo, ok := git.At(p.Root); ok && file.Blob != "" && !p.Holds(file) {
+	if file.Blob != "" && !p.Holds(file) {
+		repo, ok := git.At(p.Root)
+		if !ok {
+			return errors.New("it was left to git, and the repository is gone")
+		}
 		ctx, cancel := context.WithTimeout(ctx, time.Hour)
 		defer cancel()
 		return repo.Stream(ctx, nil, out, "cat-file", "blob", file.Blob)
@@ -165,21 +143,7 @@ func (p *Project) BeginUndo(ctx context.Context, id string, paths []string, tree
 func (p Project) EndUndo(id string, changed []Change, undoes []Taken) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	write := func() error {
-		leave, err := p.enter(ctx, shared)
-		if err != nil {
-			return err
-		}
-		defer leave()
-		room := &room{store: p.Store}
-		defer room.close()
-		return p.write(room, Record{Event: After, ID: id, Changed: changed, Undoes: undoes})
-	}
-	err := write()
-	if errors.Is(err, errNoRoom) && p.evict(ctx, p.dir, nil) == nil {
-		err = write()
-	}
-	return err
+	return p.end(ctx, Record{Event: After, ID: id, Changed: changed, Undoes: undoes})
 }
 
 // isDirect reports whether all of a path's parents are directories, and no link is among them.

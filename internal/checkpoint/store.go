@@ -49,10 +49,7 @@ func Of(dirs locate.Dirs, options config.Undo) Store {
 // Load is Of with the options from the config files. Settings that cannot be read keep their defaults.
 func Load(dirs locate.Dirs, project string) Store {
 	user, _ := config.Load(dirs.Home) // Judging reports a config's faults.
-	var own config.Config
-	if project != "" {
-		own, _ = config.Load(project)
-	}
+	own, _ := config.Load(project)
 	return Of(dirs, config.EffectiveUndo(user, own))
 }
 
@@ -72,10 +69,7 @@ func (s Store) Holds(file State) bool {
 	return err == nil && info.Size() == file.Size
 }
 
-func (s Store) exists() bool {
-	_, err := os.Lstat(s.Dir)
-	return err == nil
-}
+func (s Store) exists() bool { return stampAt(s.Dir) != 0 }
 
 // Checkpoints share the store's lock, and whatever deletes from the store has it alone.
 const (

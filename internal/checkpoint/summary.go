@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -48,17 +47,12 @@ func (p Project) Summary() Summary {
 		}
 	}
 	summary.Problem = cmp.Or(summary.Problem, p.Problem())
-	for key, data := range p.readManifest().listings {
-		if strings.HasPrefix(key, refsKey) || !strings.Contains(data, string(TooLarge)) && !strings.Contains(data, string(NoRoom)) {
-			continue
-		}
-		for _, file := range decodeListing(data).entries {
-			switch omitted := (Omitted{nameOf(childKey(key, file.name)), file.Size}); file.Why {
-			case TooLarge:
-				summary.TooLarge = append(summary.TooLarge, omitted)
-			case NoRoom:
-				summary.NoRoom = append(summary.NoRoom, omitted)
-			}
+	for name, file := range p.Tree() {
+		switch file.Why {
+		case TooLarge:
+			summary.TooLarge = append(summary.TooLarge, Omitted{name, file.Size})
+		case NoRoom:
+			summary.NoRoom = append(summary.NoRoom, Omitted{name, file.Size})
 		}
 	}
 	for _, files := range [][]Omitted{summary.TooLarge, summary.NoRoom} {
@@ -81,14 +75,10 @@ func (s Store) Check(ctx context.Context) error {
 	}
 	defer leave()
 	probe := s.Object("tmp-probe")
-	err = s.account(func(*usage) {})
-	if err == nil {
-		err = s.replaceFile(probe, []byte("probe"))
+	if err := s.account(func(*usage) {}); err != nil {
+		return err
 	}
-	if err == nil {
-		err = os.Remove(probe)
-	}
-	return err
+	return cmp.Or(s.replaceFile(probe, []byte("probe")), os.Remove(probe))
 }
 
 // Problem says why the project's last checkpoint was not complete, or is "".
@@ -112,9 +102,7 @@ func (p Project) noteProblem(problem error, tree bool) {
 	}
 	if problem == nil {
 		for _, path := range paths {
-			if stampAt(path) != 0 {
-				_ = os.Remove(path) // Else it is shown for longer.
-			}
+			_ = os.Remove(path) // Mostly there is none.
 		}
 		return
 	}

@@ -59,12 +59,10 @@ func (p Project) Take(ctx context.Context, call Call) Outcome {
 		_, outcome := own.take(copying, before, expand(copying, call.Paths), call.EndangersGit)
 		done <- outcome
 	}()
-	limit := time.NewTimer(Limit)
-	defer limit.Stop()
 	outcome := Outcome{Unsaved: true, Problem: errors.New("it took over two seconds")}
 	select {
 	case outcome = <-done:
-	case <-limit.C:
+	case <-time.After(Limit):
 	}
 	p.at(p.Root).noteProblem(outcome.Problem, call.Tree)
 	outcome.Taken = true
@@ -196,26 +194,29 @@ func Note(ctx context.Context, dirs locate.Dirs, root, id string, began time.Tim
 func (p Project) noteAfter(ctx context.Context, before Record) error {
 	ctx, cancel := context.WithTimeout(ctx, noteLimit)
 	defer cancel()
+	return p.end(ctx, Record{Event: After, ID: before.ID, Tree: before.Tree || before.Pending, Changed: p.changedSince(ctx, before)})
+}
+
+// end logs the record after a call. If that does not fit, it makes room and tries once more.
+func (p Project) end(ctx context.Context, after Record) error {
 	room := &room{store: p.Store}
-	err := p.note(ctx, room, before)
+	log := func() error {
+		leave, err := p.enter(ctx, shared)
+		if err != nil {
+			return err
+		}
+		defer leave()
+		defer room.close()
+		_, err = p.log(&saver{Store: p.Store, ctx: ctx, room: room}, after, nil, false)
+		return err
+	}
+	err := log()
 	if room.full && p.evict(ctx, p.dir, nil) == nil {
-		if _, open := p.awaited(before.ID, before.Time); open {
-			err = p.note(ctx, room, before)
+		if _, open := p.awaited(after.ID, time.Time{}); open {
+			err = log()
 		}
 	}
 	p.tidyIfDue(ctx, room.last, 24*time.Hour)
-	return err
-}
-
-func (p *Project) note(ctx context.Context, room *room, before Record) error {
-	leave, err := p.enter(ctx, shared)
-	if err != nil {
-		return err
-	}
-	defer leave()
-	defer room.close()
-	after := Record{Event: After, ID: before.ID, Tree: before.Tree || before.Pending, Changed: p.changedSince(ctx, before)}
-	_, err = p.log(&saver{Store: p.Store, ctx: ctx, room: room}, after, nil, false)
 	return err
 }
 

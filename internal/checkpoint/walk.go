@@ -26,7 +26,7 @@ type walk struct {
 	lastLeft, lastNew time.Time
 
 	options uint64
-	idle    chan struct{} // A token for each goroutine that may start.
+	busy    chan struct{} // A token for each goroutine that runs.
 	running sync.WaitGroup
 
 	sync.Mutex
@@ -37,12 +37,7 @@ type walk struct {
 	left    int // Unsaved files that it did not take on.
 }
 
-func (w *walk) path(key string) string {
-	if key == "" {
-		return w.root
-	}
-	return filepath.Clean(w.root + "/" + key)
-}
+func (w *walk) path(key string) string { return filepath.Join(w.root, key) }
 
 func childKey(key, name string) string {
 	if key == "" {
@@ -53,10 +48,7 @@ func childKey(key, name string) string {
 
 func (w *walk) run() {
 	w.fresh, w.options = map[string]*listing{}, w.optionsStamp()
-	w.idle = make(chan struct{}, min(runtime.GOMAXPROCS(0), 8))
-	for range cap(w.idle) {
-		w.idle <- struct{}{}
-	}
+	w.busy = make(chan struct{}, min(runtime.GOMAXPROCS(0), 8))
 	w.visit("", 0)
 	w.running.Wait()
 	for known := map[string]ignoring{}; len(w.unasked) > 0; w.running.Wait() {
@@ -66,10 +58,10 @@ func (w *walk) run() {
 
 func (w *walk) descend(key string, ignored uint64) {
 	select {
-	case <-w.idle:
+	case w.busy <- struct{}{}:
 		w.running.Go(func() {
 			w.visit(key, ignored)
-			w.idle <- struct{}{}
+			<-w.busy
 		})
 	default:
 		w.visit(key, ignored)

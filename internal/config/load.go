@@ -43,10 +43,3 @@ func readFile(path string) ([]byte, error) {
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, maxSize+1))
 }
-
-// LoadGate reads the user's and the project's config and combines them. The result is usable even with an error.
-func LoadGate(home, project string) (Gate, error) {
-	userConfig, userErr := Load(home)
-	projectConfig, projectErr := Load(project)
-	return Effective(userConfig, projectConfig), errors.Join(userErr, projectErr)
-}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"ssg/internal/locate"
 )
 
 // Repo is one work tree of a repository.
@@ -36,23 +38,16 @@ func At(root string) (Repo, bool) {
 		if !ok {
 			return Repo{}, false
 		}
-		dir = from(root, target)
+		dir = locate.From(root, target)
 	}
 	if _, err := os.Lstat(filepath.Join(dir, "HEAD")); err != nil {
 		return Repo{}, false
 	}
-	common := from(dir, readSmall(filepath.Join(dir, "commondir")))
+	common := locate.From(dir, readSmall(filepath.Join(dir, "commondir")))
 	if real, err := filepath.EvalSymlinks(common); err == nil {
 		common = real
 	}
 	return Repo{Root: root, Dir: dir, Common: common}, true
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 // readSmall returns the trimmed text of one of git's own files, or "". A pipe in its place is not waited for.

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 )
@@ -9,7 +10,7 @@ import (
 // git root, else the workspace. It returns "" for the home directory and the file system's root.
 func (d Dirs) Project(workspace string) string {
 	gitRoot := ""
-	for _, dir := range d.candidates(workspace) {
+	for dir := range d.candidates(workspace) {
 		if isDir(filepath.Join(dir, DataDirName)) {
 			return dir
 		}
@@ -26,7 +27,7 @@ func (d Dirs) Project(workspace string) string {
 // InstallRoot finds the directory that init and uninstall work on: the nearest one with .sigmashake, never
 // above the git root, else start. It returns "" for the home directory and the file system's root.
 func (d Dirs) InstallRoot(start string) string {
-	for _, dir := range d.candidates(start) {
+	for dir := range d.candidates(start) {
 		if isDir(filepath.Join(dir, DataDirName)) {
 			return dir
 		}
@@ -37,22 +38,21 @@ func (d Dirs) InstallRoot(start string) string {
 	return d.itself(start)
 }
 
-// candidates lists start and its parents, nearest first, up to but without the home directory or the root.
-func (d Dirs) candidates(start string) []string {
-	home, _ := os.Stat(d.Home) // A missing home is still recognised by name.
-	var dirs []string
-	for dir := filepath.Clean(start); dir != filepath.Dir(dir) && dir != d.Home; dir = filepath.Dir(dir) {
-		if info, err := os.Stat(dir); err == nil && home != nil && os.SameFile(info, home) {
-			break
+// candidates yields start and its parents, nearest first, up to but without the home directory or the root.
+func (d Dirs) candidates(start string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		home, _ := os.Stat(d.Home) // A missing home is still recognised by name.
+		for dir := filepath.Clean(start); dir != filepath.Dir(dir) && dir != d.Home; dir = filepath.Dir(dir) {
+			if info, _ := os.Stat(dir); os.SameFile(info, home) || !yield(dir) {
+				return
+			}
 		}
-		dirs = append(dirs, dir)
 	}
-	return dirs
 }
 
 func (d Dirs) itself(dir string) string {
-	if dirs := d.candidates(dir); len(dirs) > 0 {
-		return dirs[0]
+	for first := range d.candidates(dir) {
+		return first
 	}
 	return ""
 }
@@ -65,4 +65,15 @@ func isDir(path string) bool {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// From follows a chain of paths, each of which is empty, absolute or relative to the one before.
+func From(dir string, steps ...string) string {
+	for _, step := range steps {
+		if filepath.IsAbs(step) {
+			dir = ""
+		}
+		dir = filepath.Join(dir, step)
+	}
+	return filepath.Clean(dir)
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // IDs names a user and a group.
@@ -24,6 +25,7 @@ func MkdirAll(dir string, mode fs.FileMode) error {
 
 // Create opens a private file with those flags, and makes it and its directories if they are missing.
 func Create(path string, flags int) (*os.File, error) {
+	flags |= syscall.O_NONBLOCK // A pipe in its place is not waited for.
 	file, err := os.OpenFile(path, flags, 0)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err

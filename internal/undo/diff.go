@@ -1,12 +1,10 @@
 package undo
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -16,93 +14,109 @@ import (
 	"ssg/internal/checkpoint"
 )
 
-const (
-	maxDiffBytes = 1 << 20
-	secretNote   = "(not shown: the rules keep this file from being read)\n"
-)
+const maxDiffBytes = 1 << 20
 
-// AddDiffs gives each step its diff, from what is there to what would be. It shows nothing of a file that mayRead
-// refuses, nor of one with the same content under another name.
+// AddDiffs gives each step its diff, from what is there to what would be.
 func (p *Plan) AddDiffs(ctx context.Context, mayRead func(path string) bool) {
-	var hashes []string
-	for _, step := range p.Steps {
-		hashes = append(hashes, step.Now.Hash, step.Want.Hash)
-	}
-	secret := p.history.secrets(hashes, mayRead)
+	var changes []checkpoint.Change
 	for path, step := range p.Steps {
-		switch now, want := step.Now, step.Want; {
-		case now.Hash == want.Hash && now.Link == want.Link:
-		case secret[now.Hash] || secret[want.Hash] || !mayRead(path):
-			step.Diff = secretNote
-		case max(now.Size, want.Size) > maxDiffBytes:
-			step.Diff = tooLarge(now, want)
+		if step.Now.Hash != step.Want.Hash || step.Now.Link != step.Want.Link {
+			changes = append(changes, checkpoint.Change{Path: p.Project.Name(path), Before: step.Now, After: step.Want})
+		}
+	}
+	for name, diff := range p.history.diffs(ctx, changes, mayRead) {
+		p.Steps[p.Project.Path(name)].Diff = diff
+	}
+}
+
+// Diffs says what a call did to each of those files, from before to after.
+func (h *History) Diffs(ctx context.Context, call *Call, names []checkpoint.Name, mayRead func(path string) bool) map[checkpoint.Name]string {
+	var changes []checkpoint.Change
+	for _, name := range names {
+		changes = append(changes, call.changes[name].Change)
+	}
+	return h.diffs(ctx, changes, mayRead)
+}
+
+// diffs shows nothing of a file that mayRead refuses, nor of content that such a file has, or has had.
+func (h *History) diffs(ctx context.Context, changes []checkpoint.Change, mayRead func(path string) bool) map[checkpoint.Name]string {
+	holders, secret := h.holdersOf(changes), map[string]bool{}
+	for hash, files := range holders {
+		for name, state := range files {
+			secret[hash] = secret[hash] || state.Size > 0 && !mayRead(h.Project.Path(name))
+		}
+	}
+	diffs := map[checkpoint.Name]string{}
+	for _, c := range changes {
+		switch {
+		case secret[c.Before.Hash] || secret[c.After.Hash] || !mayRead(h.Project.Path(c.Path)):
+			diffs[c.Path] = "(not shown: the rules keep this file from being read)\n"
+		case max(c.Before.Size, c.After.Size) > maxDiffBytes:
+			diffs[c.Path] = fmt.Sprintf("(too large to show: %d bytes become %d)\n", c.Before.Size, c.After.Size)
 		default:
-			step.Diff = p.diff(ctx, path, step)
-		}
-	}
-}
-
-// secrets picks the hashes whose content a file that mayRead refuses has, or has had.
-func (h *History) secrets(hashes []string, mayRead func(path string) bool) map[string]bool {
-	secret := map[string]bool{}
-	for _, hash := range hashes {
-		secret[hash] = false
-	}
-	judged := map[checkpoint.Name]bool{}
-	judge := func(name checkpoint.Name, file checkpoint.State) {
-		if known, wanted := secret[file.Hash]; wanted && !known && file.Size > 0 && file.Hash != "" {
-			if _, ok := judged[name]; !ok {
-				judged[name] = mayRead(h.Project.Path(name))
+			from, fromErr := h.text(ctx, c.Before, holders[c.Before.Hash])
+			to, toErr := h.text(ctx, c.After, holders[c.After.Hash])
+			if err := cmp.Or(fromErr, toErr); err != nil {
+				diffs[c.Path] = fmt.Sprintf("(not shown: %v)\n", err)
+			} else {
+				diffs[c.Path] = Diff(from, to)
 			}
-			secret[file.Hash] = !judged[name]
 		}
 	}
-	for name, file := range h.Project.Tree() {
-		judge(name, file)
+	return diffs
+}
+
+// holders are the paths that have some content, or have had it.
+type holders map[checkpoint.Name]checkpoint.State
+
+// holdersOf finds the holders of each hash in the changes.
+func (h *History) holdersOf(changes []checkpoint.Change) map[string]holders {
+	byHash := map[string]holders{}
+	for _, c := range changes {
+		byHash[c.Before.Hash], byHash[c.After.Hash] = holders{}, holders{}
 	}
-	for _, record := range h.records {
-		for _, found := range slices.Concat(record.Found, record.Changed) {
-			judge(found.Path, found.Before)
-			judge(found.Path, found.After)
-		}
-	}
-	return secret
-}
-
-func (p *Plan) diff(ctx context.Context, path string, step *Step) string {
-	return between(step.Now, step.Want, func(state checkpoint.State) ([]byte, error) {
-		if state == step.Now {
-			return os.ReadFile(path)
-		} else if donor := p.donors[state.Hash]; donor != "" {
-			return os.ReadFile(donor)
-		}
-		var saved bytes.Buffer
-		err := p.Project.WriteContent(ctx, &saved, state)
-		return saved.Bytes(), err
-	})
-}
-
-func tooLarge(from, to checkpoint.State) string {
-	return fmt.Sprintf("(too large to show: %d bytes become %d)\n", from.Size, to.Size)
-}
-
-func between(from, to checkpoint.State, read func(checkpoint.State) ([]byte, error)) string {
-	var texts [2]string
-	for i, state := range []checkpoint.State{from, to} {
-		switch state.Kind {
-		case checkpoint.Link:
-			texts[i] = "link to " + string(state.Link) + "\n"
-		case checkpoint.Unknown:
-			return "(not shown: no checkpoint saw this file)\n"
-		case checkpoint.File:
-			data, err := read(state)
-			if err != nil {
-				return fmt.Sprintf("(not shown: %v)\n", err)
+	note := func(name checkpoint.Name, states ...checkpoint.State) {
+		for _, state := range states {
+			// Of a path's states, one that was left to git says where else the content is.
+			if files := byHash[state.Hash]; files != nil && state.Hash != "" && files[name].Blob == "" {
+				files[name] = state
 			}
-			texts[i] = string(data)
 		}
 	}
-	return Diff(texts[0], texts[1])
+	for name, state := range h.Project.Tree() {
+		note(name, state)
+	}
+	for _, record := range append(slices.Clip(h.records), checkpoint.Record{Changed: changes}) {
+		for _, c := range record.Changes() {
+			note(c.Path, c.Before, c.After)
+		}
+	}
+	return byHash
+}
+
+// text looks in the store, which holds what a call left behind only once a later call has saved it, and on the disk.
+func (h *History) text(ctx context.Context, state checkpoint.State, files holders) (string, error) {
+	switch state.Kind {
+	case checkpoint.Link:
+		return "link to " + string(state.Link) + "\n", nil
+	case checkpoint.Unknown:
+		return "", errors.New("no checkpoint saw this file")
+	case checkpoint.Absent, checkpoint.Dir, checkpoint.Special:
+		return "", nil
+	}
+	for name, seen := range files {
+		var saved strings.Builder
+		if h.Project.WriteContent(ctx, &saved, seen) == nil {
+			return saved.String(), nil
+		}
+		path := h.Project.Path(name)
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() == state.Size {
+			if data, _ := os.ReadFile(path); hashOf(data) == state.Hash {
+				return string(data), nil
+			}
+		}
+	}
+	return "", errors.New("no checkpoint holds that content")
 }
 
 // Diff is a unified diff without the lines that name the files.
@@ -114,59 +128,4 @@ func Diff(from, to string) string {
 		return lines[2]
 	}
 	return ""
-}
-
-// Diffs says what a call did to each of its files, from before to after. It shows nothing of a file that mayRead
-// refuses, nor of content that such a file has had.
-func (h *History) Diffs(ctx context.Context, call *Call, names []checkpoint.Name, mayRead func(path string) bool) map[checkpoint.Name]string {
-	holders := map[string][]checkpoint.Change{} // By the hash of what they had before or after.
-	for _, name := range names {
-		holders[call.changes[name].Before.Hash], holders[call.changes[name].After.Hash] = nil, nil
-	}
-	delete(holders, "")
-	for _, record := range h.records {
-		for _, found := range slices.Concat(record.Found, record.Changed) {
-			for _, hash := range []string{found.Before.Hash, found.After.Hash} {
-				if list, wanted := holders[hash]; wanted {
-					holders[hash] = append(list, found)
-				}
-			}
-		}
-	}
-	diffs, secret := map[checkpoint.Name]string{}, h.secrets(slices.Collect(maps.Keys(holders)), mayRead)
-	for _, name := range names {
-		c := call.changes[name]
-		related := slices.Concat([]checkpoint.Change{c.Change}, holders[c.Before.Hash], holders[c.After.Hash])
-		switch {
-		case secret[c.Before.Hash] || secret[c.After.Hash] || !mayRead(h.Project.Path(name)):
-			diffs[name] = secretNote
-		case max(c.Before.Size, c.After.Size) > maxDiffBytes:
-			diffs[name] = tooLarge(c.Before, c.After)
-		default:
-			diffs[name] = between(c.Before, c.After, func(state checkpoint.State) ([]byte, error) { return h.content(ctx, state, related) })
-		}
-	}
-	return diffs
-}
-
-// content looks in the store, which holds what a call left behind only once a later call has saved it, and on the disk.
-func (h *History) content(ctx context.Context, state checkpoint.State, related []checkpoint.Change) ([]byte, error) {
-	for _, other := range related {
-		for _, seen := range []checkpoint.State{other.Before, other.After} {
-			if state.Hash == "" || seen.Hash != state.Hash {
-				continue
-			}
-			var saved bytes.Buffer
-			if h.Project.WriteContent(ctx, &saved, seen) == nil {
-				return saved.Bytes(), nil
-			}
-			path := h.Project.Path(other.Path)
-			if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() == state.Size {
-				if data, _ := os.ReadFile(path); fmt.Sprintf("%x", sha256.Sum256(data)) == state.Hash {
-					return data, nil
-				}
-			}
-		}
-	}
-	return nil, errors.New("no checkpoint holds that content")
 }

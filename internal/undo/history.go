@@ -105,7 +105,7 @@ func (h *History) add(record checkpoint.Record) {
 func (h *History) hashesByStamp() map[uint64]checkpoint.State {
 	hashes := map[uint64]checkpoint.State{}
 	for _, record := range h.records {
-		for _, found := range slices.Concat(record.Found, record.Changed) {
+		for _, found := range record.Changes() {
 			if file := found.Before; file.Hash != "" && !file.Racy {
 				hashes[file.Stamp] = file
 			}
@@ -148,12 +148,8 @@ func (c *Call) doubtNewContent() {
 	for _, change := range c.changes {
 		known[change.Before.Hash] = change.Before.Hash != ""
 	}
-	named := map[checkpoint.Name]bool{}
-	for _, name := range c.Named {
-		named[name] = true
-	}
 	for path, change := range c.changes {
-		if change.named && !named[path] && isLeaf(change.After) && !known[change.After.Hash] {
+		if change.named && isLeaf(change.After) && !known[change.After.Hash] && !slices.Contains(c.Named, path) {
 			change.named, change.doubt = false, neverEnded
 		}
 	}
@@ -219,70 +215,6 @@ func (c *Call) addMoves(moves []checkpoint.Move) {
 		}
 	}
 	c.moves = slices.DeleteFunc(c.moves, func(m checkpoint.Move) bool { return m.Old == m.New })
-}
-
-func (c *Call) overlaps(other *Call) bool {
-	return c != other && c.begin < other.end && other.begin < c.end
-}
-
-// separate shares out what calls that ran at the same time both saw.
-func (h *History) separate() {
-	var running []*Call
-	for _, call := range h.Calls {
-		running = slices.DeleteFunc(running, func(other *Call) bool { return other.end <= call.begin })
-		for _, other := range running {
-			if !call.overlaps(other) {
-				continue
-			}
-			mine, theirs := call.authorRank(), other.authorRank()
-			for path, a := range call.changes {
-				if b := other.changes[path]; b != nil {
-					shareOut(a, b, mine-theirs)
-				}
-			}
-		}
-		running = append(running, call)
-	}
-}
-
-// authorRank ranks a call as the author of changes that nobody named: one that named nothing comes before one that has
-// done what it named. Last come one that never ended, and ssg run, which spans the calls of its agent.
-func (c *Call) authorRank() int {
-	if !c.Ended || c.Client == "run" {
-		return 0
-	}
-	for _, change := range c.changes {
-		if change.named {
-			return 1
-		}
-	}
-	return 2
-}
-
-func shareOut(a, b *change, lead int) {
-	switch {
-	case a.named && !b.named, a.named == b.named && !a.named && lead > 0:
-		b.yield(a)
-	case b.named && !a.named, a.named == b.named && !a.named && lead < 0:
-		a.yield(b)
-	case !a.named || a.Before.Same(b.Before) && a.After.Same(b.After):
-		a.shared, b.shared = append(a.shared, b.call), append(b.shared, a.call)
-	}
-}
-
-// yield takes another call's part out of a change.
-func (c *change) yield(other *change) {
-	switch {
-	case c.Before.Same(other.Before):
-		c.Before = other.After
-	case c.After.Same(other.After):
-		c.After = other.Before
-	default:
-		c.doubt = "call " + Short(other.call.ID) + " changed it while this one ran"
-	}
-	if c.Before.Same(c.After) {
-		delete(c.call.changes, c.Path)
-	}
 }
 
 // markUndone goes from the latest undo back, since an undo that was itself undone no longer counts.

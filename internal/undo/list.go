@@ -38,12 +38,9 @@ type ListedFile struct {
 // List returns the calls that changed files or refs, the latest first. It takes a Request's Since, Conversation,
 // ID and Paths as filters.
 func (h *History) List(ctx context.Context, request Request) ([]Entry, error) {
-	calls := h.Calls
-	if request.names() {
-		var err error
-		if calls, err = h.named(request); err != nil {
-			return nil, err
-		}
+	calls, err := h.named(request)
+	if err != nil {
+		return nil, err
 	}
 	var entries []Entry
 	for _, call := range slices.Backward(calls) {

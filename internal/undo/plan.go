@@ -68,12 +68,12 @@ func (h *History) plan(ctx context.Context, calls []*Call, request Request) *Pla
 		history: h, request: request, chains: map[string][]*change{}, donors: map[string]string{},
 	}
 	for _, call := range calls {
-		p.addCall(ctx, h, call, calls)
+		p.addCall(ctx, call, calls)
 	}
 	if problem := h.Project.Problem(); problem != "" {
 		p.Notes = append(p.Notes, "The last checkpoint failed or is not complete, so the latest call may be missing here: "+problem+".")
 	}
-	p.addPartners(h)
+	p.addPartners()
 	paths := slices.Sorted(maps.Keys(p.chains))
 	disk := h.Project.Look(ctx, paths)
 	for _, path := range paths {
@@ -97,8 +97,8 @@ func (h *History) plan(ctx context.Context, calls []*Call, request Request) *Pla
 // longCall is how long a call has to run for the plan to warn of the user's own edits meanwhile.
 const longCall = 30 * time.Second
 
-func (p *Plan) addCall(ctx context.Context, h *History, call *Call, calls []*Call) {
-	counts, shared := false, map[*Call]bool{}
+func (p *Plan) addCall(ctx context.Context, call *Call, calls []*Call) {
+	h, counts, shared := p.history, false, map[*Call]bool{}
 	for _, c := range h.changesOf(ctx, call) {
 		path := h.Project.Path(c.Path)
 		needed := c.Before.Kind == checkpoint.Dir && c.After.Kind != checkpoint.Dir &&
@@ -133,7 +133,8 @@ func (p *Plan) addCall(ctx context.Context, h *History, call *Call, calls []*Cal
 
 // addPartners brings in the other half of a SQLite database, if the calls left it alone and it was written since.
 // One half as it was and the other as it is would be a damaged database.
-func (p *Plan) addPartners(h *History) {
+func (p *Plan) addPartners() {
+	h := p.history
 	for _, path := range slices.Sorted(maps.Keys(p.chains)) {
 		partner, call := checkpoint.Partner(path), p.chains[path][0].call
 		info, err := os.Lstat(partner)
@@ -145,7 +146,7 @@ func (p *Plan) addPartners(h *History) {
 			was = checkpoint.State{Kind: checkpoint.Unknown, Why: checkpoint.Changing}
 		}
 		for _, record := range slices.Backward(h.records[call.begin+1:]) {
-			for _, found := range slices.Concat(record.Found, record.Changed) {
+			for _, found := range record.Changes() {
 				if found.Path == h.Project.Name(partner) {
 					was = found.Before
 				}

@@ -13,9 +13,6 @@ import (
 // openForWriting names, for each of the files, a program that holds it open for writing. It sees the user's own programs.
 func openForWriting(_ context.Context, files map[string]checkpoint.State) map[string]string {
 	writers := map[string]string{}
-	if len(files) == 0 {
-		return writers
-	}
 	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*") // The pattern is sound.
 	for _, descriptor := range descriptors {
 		path, err := os.Readlink(descriptor)

@@ -13,9 +13,6 @@ import (
 // openForWriting names, for each of the files, a program that holds it open for writing. It sees the user's own programs.
 func openForWriting(ctx context.Context, files map[string]checkpoint.State) map[string]string {
 	writers := map[string]string{}
-	if len(files) == 0 {
-		return writers
-	}
 	out, _ := exec.CommandContext(ctx, "/usr/sbin/lsof", "-n", "-P", "-w", "-F", "pcan").Output() // It fails if it cannot see some process.
 	fields := map[byte]string{}
 	for line := range strings.Lines(string(out)) {

@@ -3,7 +3,6 @@ package replay
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -22,6 +21,7 @@ import (
 	"ssg/engine/rules"
 	"ssg/hook/clients"
 	"ssg/internal/client"
+	"ssg/internal/locate"
 )
 
 // maxLine bounds the memory for one record. A longer one counts as unknown.
@@ -149,14 +149,7 @@ func (r *reader) past(t *transcript, u use) Past {
 	if _, known := r.projects[t.workspace]; !known {
 		r.projects[t.workspace] = r.Dirs.Project(t.workspace)
 	}
-	dir := cmp.Or(t.cwd, t.workspace)
-	for _, step := range []string{u.Cwd, call.Dir} {
-		if filepath.IsAbs(step) {
-			dir = ""
-		}
-		dir = filepath.Join(dir, step)
-	}
-	call.Dirs, call.Project, call.Dir = r.Dirs, r.projects[t.workspace], dir
+	call.Dirs, call.Project, call.Dir = r.Dirs, r.projects[t.workspace], locate.From(t.workspace, t.cwd, u.Cwd, call.Dir)
 	return Past{Call: call, ID: u.CallID, Time: u.time, Was: rules.Allow}
 }
 
