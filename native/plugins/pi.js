@@ -1,57 +1,6 @@
 // Managed by ssg.
 // Checks each of Pi's tool calls with ssg.
-import { execFile } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
-import process from "node:process";
-
-/**
- * Runs ssg with a payload on standard input, and resolves to what it prints.
- * @param {string[]} args
- * @param {object} payload
- * @returns {Promise<string>}
- */
-function ssg(args, payload) {
-  // A relative PATH entry is skipped: it would run whatever the agent saved as "ssg".
-  const binary = [...(process.env.PATH ?? "").split(delimiter), join(homedir(), ".sigmashake", "bin")]
-    .filter((dir) => isAbsolute(dir))
-    .map((dir) => join(dir, process.platform === "win32" ? "ssg.exe" : "ssg"))
-    .find((path) => existsSync(path) && statSync(path).isFile());
-  return new Promise((resolve, reject) => {
-    if (!binary) throw new Error("ssg is neither on PATH nor in ~/.sigmashake/bin; ask the user to install it");
-    const input = JSON.stringify(payload);
-    // ssg gives up by itself after 20 s, unless a person holds the call in the dashboard.
-    const env = { ...process.env, SSG_HOOK_TIMEOUT: "600" };
-    const child = execFile(binary, args, { env, timeout: 600_000, killSignal: "SIGKILL", windowsHide: true }, (error, stdout) =>
-      error ? reject(error) : resolve(stdout),
-    );
-    child.stdin?.on("error", () => undefined).end(input); // How the child ended says what went wrong.
-  });
-}
-
-/**
- * Asks ssg about a call. Any failure is a deny.
- * @param {object} payload
- * @returns {Promise<{decision: string, reason: string}>}
- */
-async function check(payload) {
-  try {
-    const { decision, reason } = JSON.parse(await ssg(["hook", "pi"], payload));
-    return { decision, reason: reason ?? "Blocked by ssg." };
-  } catch (error) {
-    return { decision: "deny", reason: `Blocked, because ssg gave no verdict: ${String(error)}` };
-  }
-}
-
-/**
- * Records how a call ended. A failure here must not fail the call.
- * @param {object} payload
- * @returns {Promise<void>}
- */
-async function finish(payload) {
-  await ssg(["hook", "post-eval", "--client=pi"], payload).catch(() => undefined);
-}
+import { check, finish } from "./ssg.js";
 
 /** @typedef {{toolName: string, toolCallId: string, input: unknown, isError?: boolean}} Call */
 /**
@@ -71,7 +20,7 @@ const confirmed = Symbol.for("ssg.confirmed");
  * @returns {Promise<{block: true, reason: string} | undefined>}
  */
 async function beforeCall(call, context) {
-  const { decision, reason } = await check({
+  const { decision, reason } = await check("pi", {
     tool: call.toolName,
     input: call.input,
     cwd: context.cwd,
@@ -99,6 +48,6 @@ async function beforeCall(call, context) {
 export default function ssgGovernance(pi) {
   pi.on("tool_call", beforeCall);
   pi.on("tool_result", (call, context) =>
-    finish({ session: context.sessionManager.getSessionId(), call: call.toolCallId, failed: call.isError }),
+    finish("pi", { session: context.sessionManager.getSessionId(), call: call.toolCallId, failed: call.isError }),
   );
 }

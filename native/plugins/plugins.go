@@ -7,6 +7,26 @@ import (
 	"strings"
 )
 
+var (
+	// OpenCode is the plugin for .opencode/plugins, as a .js file.
+	OpenCode = standalone(openCodeSource)
+	// Pi is the extension for .pi/extensions, as a .ts or .js file.
+	Pi = standalone(piSource)
+	// ClaudeScript is .claude/hooks/ssg-check.sh.
+	//
+	//go:embed ssg-check.sh
+	ClaudeScript string
+
+	//go:embed cline.sh
+	clineScript string
+	//go:embed opencode.js
+	openCodeSource string
+	//go:embed pi.js
+	piSource string
+	//go:embed ssg.js
+	sharedSource string
+)
+
 // Of gives the plugin of a client whose row has one.
 func Of(client string) string {
 	if client == "kilo" { // It loads the plugins of OpenCode 1.
@@ -15,20 +35,7 @@ func Of(client string) string {
 	return map[string]string{"opencode": OpenCode, "pi": Pi, "cline": clineScript}[client]
 }
 
-//go:embed cline.sh
-var clineScript string
-
-// OpenCode is the plugin for .opencode/plugins, as a .js file.
-//
-//go:embed opencode.js
-var OpenCode string
-
-// Pi is the extension for .pi/extensions, as a .ts or .js file.
-//
-//go:embed pi.js
-var Pi string
-
-// ClaudeScript is .claude/hooks/ssg-check.sh.
-//
-//go:embed ssg-check.sh
-var ClaudeScript string
+// standalone puts ssg.js in place of its import, since a client takes each file and each export for a plugin.
+func standalone(source string) string {
+	return strings.Replace(source, `import { check, finish } from "./ssg.js";`+"\n", strings.ReplaceAll(sharedSource, "\nexport ", "\n"), 1)
+}
