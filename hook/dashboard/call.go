@@ -56,7 +56,11 @@ func (p *past) history(project string) *undo.History {
 func (p *past) call(record audit.Record) pastCall {
 	c := pastCall{Record: record, Visit: p.visit, Actions: actionsOf(record), Began: record.Time, Exception: p.exceptionFor(record)}
 	for _, file := range record.Details().Files {
-		c.Named = append(c.Named, fileChange{Verb: verbOf(file), Path: file.Path})
+		named := fileChange{Verb: string(file.Target), Path: file.Path}
+		if file.Delete {
+			named.Verb = "delete"
+		}
+		c.Named = append(c.Named, named)
 	}
 	history := p.history(record.Project)
 	saved, err := history.Find(record.ID)

@@ -107,6 +107,13 @@ func (c *card) ListsAsks() bool {
 	return len(c.Asks) > 1 || matched != text && (placesOf(text, matched) == nil || len(text) > atAGlance || c.Subject.Lines > 1)
 }
 
+// OpensArguments reports whether the tool's arguments may hold something that no diff shows.
+func (c *card) OpensArguments() bool {
+	return c.Patch.Text == "" && (len(c.Files) == 0 || slices.ContainsFunc(c.Files, func(file fileChange) bool {
+		return file.Verb == string(rules.Edit) && file.Note != "" || file.Diff.Text == ""
+	}))
+}
+
 // Wait is how long the hook waits in all, in milliseconds.
 func (c *card) Wait() int64 { return c.deadline.Sub(c.since).Milliseconds() }
 

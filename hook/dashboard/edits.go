@@ -1,14 +1,16 @@
 package dashboard
 
 import (
+	"cmp"
+	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"ssg/engine"
 	"ssg/engine/rules"
 	"ssg/hook/approval"
+	"ssg/internal/client"
 	"ssg/internal/undo"
 )
 
@@ -17,40 +19,6 @@ type fileChange struct {
 	Verb, Path string
 	Diff       excerpt
 	Note       string
-}
-
-// replacement is one part of an edit.
-type replacement struct {
-	old, new string
-	all      bool
-}
-
-// oldAndNew holds the clients' names for the two texts of a replacement.
-var oldAndNew = [][2]string{
-	{"old_string", "new_string"}, {"oldString", "newString"}, {"old_str", "new_str"}, {"oldText", "newText"},
-	{"old_text", "new_text"}, {"TargetContent", "ReplacementContent"},
-}
-
-// replacementsIn finds the replacements in a tool's arguments, or in a list among them. An item of a list
-// may be for another file than the one with that path.
-func replacementsIn(arguments map[string]any, path string) (list []replacement) {
-	for _, keys := range oldAndNew {
-		if old, found := arguments[keys[0]].(string); found {
-			text, _ := arguments[keys[1]].(string)
-			all := slices.ContainsFunc([]string{"replace_all", "replaceAll", "allow_multiple", "AllowMultiple"}, func(key string) bool { return arguments[key] == true })
-			list = append(list, replacement{old, text, all || arguments["expected_replacements"] != nil})
-		}
-	}
-	for _, key := range []string{"edits", "ReplacementChunks", "replacements"} {
-		items, _ := arguments[key].([]any)
-		for _, item := range items {
-			object, _ := item.(map[string]any)
-			if own, named := object["filePath"]; key != "replacements" || !named || own == path {
-				list = append(list, replacementsIn(object, path)...)
-			}
-		}
-	}
-	return list
 }
 
 // patchIn finds the text of a patch. Clients name that argument in several ways.
@@ -63,76 +31,110 @@ func patchIn(request approval.Request) (patch string) {
 	return patch
 }
 
-// filesOf lists each file that a waiting call names. A patch is its own diff, except of what it deletes.
-func (s *server) filesOf(request approval.Request, isPatch bool) (list []fileChange) {
-	call := request.Call
-	files, seen := call.Files, map[engine.FileUse]bool{}
-	if path, _ := call.Input["path"].(string); len(files) == 0 && path != "" && (call.Target == rules.Write || call.Target == rules.Edit) {
-		content, _ := call.Input["content"].(string)
-		files = []engine.FileUse{{Target: call.Target, Path: path, Content: content}}
+// writesOf lists what a call does to each file that it names: by the client's table, or else by the tool's shape.
+func writesOf(call engine.Call) (writes []engine.Part) {
+	for _, file := range call.Files {
+		write := engine.Part{Target: file.Target, Path: file.Path, Content: file.Content, Appends: call.Appends}
+		if file.Delete {
+			write.Like = engine.LikeDelete
+		}
+		writes = append(writes, write)
 	}
-	for _, file := range files {
-		if !isPatch && seen[file] { // A batch names a file once for each replacement.
-			continue
+	if path, _ := call.Input["path"].(string); writes == nil && path != "" && rules.Write.Covers(call.Target) {
+		content, _ := call.Input["content"].(string)
+		return []engine.Part{{Target: call.Target, Path: path, Content: content, Appends: call.Appends}}
+	}
+	for _, part := range call.Parts {
+		if call.Target == "" && rules.Write.Covers(part.Target) {
+			writes = append(writes, part)
 		}
-		seen[file] = true
-		change := fileChange{Verb: verbOf(file), Path: file.Path}
-		if file.Target != rules.Write && file.Target != rules.Edit {
-			list = append(list, change)
-			continue
+	}
+	return writes
+}
+
+// filesOf shows each file of a waiting call.
+func (s *server) filesOf(request approval.Request, isPatch bool) (list []fileChange) {
+	seen := map[[4]string]bool{}
+	for _, write := range writesOf(request.Call) {
+		key := [4]string{string(write.Target), write.Like, write.Path, write.Content + write.To}
+		if write.Target == rules.Edit && len(editOf(request, write.Path)) > 0 {
+			key[3] = "" // A batch names a file once for each replacement.
 		}
-		path := file.Path
-		if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-			path = filepath.Join(s.Gate.Dirs.Home, rest)
-		} else if !filepath.IsAbs(path) {
-			path = filepath.Join(call.Dir, path)
+		if isPatch || !seen[key] {
+			list, seen[key] = append(list, s.changesOf(request, write, isPatch)...), true
 		}
-		now, exists, hidden := s.read(call, path)
-		if change.Path = s.nameIn(call.Project, path); !exists && !file.Delete {
-			change.Verb = "create"
-		}
-		var text string
-		switch edits := replacementsIn(request.Arguments, file.Path); {
-		case file.Delete:
-			text, change.Note = undo.Diff(now, ""), hidden
-		case isPatch && (file.Target == rules.Edit || !exists):
-		case file.Target == rules.Edit && len(edits) > 0:
-			text = edited(now, edits)
-		case file.Target == rules.Edit:
-			text, change.Note = undo.Diff("", file.Content), "This is the new text. The tool's arguments say where it goes."
-		case call.Appends:
-			text = undo.Diff(now, now+file.Content)
-		default:
-			text, change.Note = undo.Diff(now, file.Content), hidden
-		}
-		change.Diff = excerptOf(text, maxShown)
-		list = append(list, change)
 	}
 	return list
 }
 
-func verbOf(file engine.FileUse) string {
-	if file.Delete {
-		return "delete"
+// changesOf shows one write. A patch is its own diff, except of what it deletes.
+func (s *server) changesOf(request approval.Request, write engine.Part, isPatch bool) []fileChange {
+	call := request.Call
+	if !rules.Write.Covers(write.Target) {
+		return []fileChange{{Verb: string(write.Target), Path: write.Path}}
 	}
-	return string(file.Target)
+	path := s.absolute(call, write.Path)
+	now, exists, hidden := s.read(call, path)
+	change := fileChange{Verb: string(write.Target), Path: s.nameIn(call.Project, path)}
+	if !exists {
+		change.Verb = "create"
+	}
+	var text string
+	switch edit := editOf(request, write.Path); {
+	case write.Like == engine.LikeDelete:
+		change.Verb, text, change.Note = "delete", undo.Diff(now, ""), hidden
+	case write.Like == engine.LikeMove, write.Like == engine.LikeCopy:
+		change.Verb = map[string]string{engine.LikeMove: "move", engine.LikeCopy: "copy"}[write.Like]
+		to := s.absolute(call, write.To)
+		target := fileChange{Verb: "to", Path: s.nameIn(call.Project, to)}
+		if replaced, exists, hiddenThere := s.read(call, to); exists {
+			target.Diff, target.Note = excerptOf(undo.Diff(replaced, now), maxShown), cmp.Or(hiddenThere, hidden)
+		}
+		return []fileChange{change, target}
+	case write.Like == engine.LikeMkdir, isPatch && (write.Target == rules.Edit || !exists):
+	case write.Target == rules.Edit && len(edit) > 0:
+		text = edited(now, edit)
+	case write.Target == rules.Edit:
+		text, change.Note = undo.Diff("", write.Content), "The tool's arguments say what changes, and where."
+	case write.Appends:
+		text = undo.Diff(now, now+write.Content)
+	default:
+		text, change.Note = undo.Diff(now, write.Content), hidden
+	}
+	change.Diff = excerptOf(text, maxShown)
+	return []fileChange{change}
+}
+
+func editOf(request approval.Request, path string) client.Edit {
+	if request.Call.Target == "" { // An MCP tool's arguments may have come wrapped.
+		return client.EditIn(request.Call.Input, path)
+	}
+	return client.EditIn(request.Arguments, path)
+}
+
+// absolute is the file that a tool means by a path or a file: URL.
+func (s *server) absolute(call engine.Call, path string) string {
+	if address, err := url.Parse(path); err == nil && address.Scheme == "file" {
+		path = filepath.FromSlash(address.Path)
+	}
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		return filepath.Join(s.Gate.Dirs.Home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(call.Dir, path)
 }
 
 // edited shows replacements in their place in the file or, where that is not certain, each by itself.
-func edited(now string, edits []replacement) string {
-	then, apart, placed := now, "", true
-	for _, edit := range edits {
-		count := strings.Count(then, edit.old)
-		placed = placed && edit.old != "" && (count == 1 || count > 1 && edit.all)
-		if placed {
-			then = strings.ReplaceAll(then, edit.old, edit.new)
-		}
-		apart += undo.Diff(endLine(edit.old), endLine(edit.new))
-	}
-	if placed {
+func edited(now string, edit client.Edit) (diff string) {
+	if then, placed := edit.Apply(now); placed {
 		return undo.Diff(now, then)
 	}
-	return apart
+	for _, replacement := range edit {
+		diff += undo.Diff(endLine(replacement.Old), endLine(replacement.New))
+	}
+	return diff
 }
 
 func endLine(text string) string {

@@ -32,6 +32,14 @@ func TestEachFileOfACardShowsItsOwnReplacements(t *testing.T) {
 			object{"filePath": "b", "oldString": "bee", "newString": "B"},
 			object{"filePath": "a", "oldString": "two", "newString": "2"},
 		}}, "a: -one -two +1 +2 b: -bee +B"},
+		{"mcp__files__edit_file", object{"path": "a", "edits": []any{object{"oldText": "two", "newText": "2"}}}, "a: one -two +2"},
+		{"call_mcp_tool", object{"ServerName": "files", "ToolName": "edit_file", "Arguments": `{"path": "b", "old_string": "bee", "new_string": "B"}`}, "b: -bee +B"},
+		{"mcp__files__write_file", object{"path": "file://" + filepath.ToSlash(dir) + "/b", "content": "sea\n"}, "b: -bee +sea"},
+		{"mcp__files__append_file", object{"path": "b", "content": "sea\n"}, "b: bee +sea"},
+		{"mcp__files__write_files", object{"files": []any{object{"path": "b", "content": "B\n"}, object{"path": "c", "content": "C\n"}}}, "b: -bee +B c: +C"},
+		{"mcp__files__delete_file", object{"path": "b"}, "b: -bee"},
+		{"mcp__files__move_file", object{"source": "a", "destination": "b"}, "a: b: -bee +one +two"},
+		{"mcp__github__create_file", object{"repo": "shop", "path": "b", "content": "far"}, ""},
 	} {
 		call, err := clients.Describe("", c.tool, c.arguments)
 		if err != nil {
