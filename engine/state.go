@@ -64,7 +64,11 @@ func (l *actionList) lookAnew(i int, field string) string {
 		if known.git != nil && a.Effect != string(shell.GitLeaseRemote) && l.takesGuard(*known.git, l.actions[:i]) {
 			return guard.Uncommitted
 		}
-		return l.guard.Of(a)
+		kind := l.guard.Of(a)
+		if kind == "" && l.guard.SwitchesHooksOff(a, l.sources) {
+			return guard.Switch
+		}
+		return kind
 	case rules.BranchField:
 		applies = l.call.Project != ""
 	case rules.RemoteBranchField:
@@ -91,6 +95,23 @@ func (l *actionList) lookAnew(i int, field string) string {
 	default:
 		return l.survey().Area(a.Paths[0])
 	}
+}
+
+// sources lists the first files that the call reads, copies, moves or runs.
+func (l *actionList) sources() (names []string) {
+	const most = 64
+	for i, known := range l.details {
+		if a := &l.actions[i]; known.onThisDisk && a.Target == rules.Read {
+			names = append(names, a.Paths[0])
+		}
+		if known.other != "" {
+			names = append(names, known.other)
+		}
+		if known.script != nil && !slices.Contains(names, known.script.File) {
+			names = append(names, known.script.File)
+		}
+	}
+	return names[:min(len(names), most)]
 }
 
 func (l *actionList) survey() *loss.Survey {

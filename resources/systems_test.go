@@ -75,6 +75,12 @@ func TestWindowsHookCommandsNeedNoQuotes(t *testing.T) {
 					if strings.Contains(command, "hook gemini") || strings.Contains(command, "hook codex") || strings.Contains(command, "hook copilot") {
 						plain = strings.TrimSuffix(command, "; if (-not $?) { exit 2 }")
 					}
+					if strings.Contains(command, "hook qwen") {
+						plain = strings.TrimSuffix(command, " || exit 2")
+					}
+					if strings.Contains(command, "post-eval") == strings.Contains(command, " --timeout=600") && !strings.Contains(command, "hook stop") {
+						t.Errorf("%s is not told its time-out", command)
+					}
 					if !strings.HasSuffix(program, c.program) || strings.ContainsAny(plain, `"'\$|;`) {
 						t.Errorf("%s should start %s, with no quoting", command, c.program)
 					}

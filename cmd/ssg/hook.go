@@ -13,6 +13,7 @@ import (
 
 	"ssg/hook"
 	"ssg/hook/clients"
+	row "ssg/internal/client"
 )
 
 // blocked is the one exit status on which every client stops the call. Most run it after a 1.
@@ -41,6 +42,10 @@ func runHook(cmd *cobra.Command, args []string) error {
 		return cmd.Help()
 	}
 	process := processOf(cmd)
+	if len(args) == 2 && strings.HasPrefix(args[1], row.TimeoutFlag) {
+		_ = os.Setenv(row.TimeoutVariable, strings.TrimPrefix(args[1], row.TimeoutFlag)) // Without it, a hold is only shorter.
+		args = args[:1]
+	}
 	client, err := hookClient(cmp.Or(args...))
 	switch {
 	case err != nil:

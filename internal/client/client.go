@@ -91,8 +91,8 @@ type Hook struct {
 	FailsOpen bool
 	// Braced means that a client which appends the payload as a heredoc runs the line too, so it has to be one command.
 	Braced bool
-	// PowerShell runs the command line on Windows. Otherwise it has to suit any shell there, and cannot block by itself.
-	PowerShell bool
+	// WindowsShell runs the command line there. If it is not known, the line has to suit any, and cannot block by itself.
+	WindowsShell Shell
 	// UserRunsBeside means that the user's hook runs in the directory of its config, and not in the workspace.
 	UserRunsBeside bool
 	// Refused lists the fields of a handler with which it no longer stops every call.
@@ -103,6 +103,16 @@ type Hook struct {
 	// LocalWins means that the first config which sets a switch decides. Otherwise any of them can turn hooks off.
 	LocalWins bool
 }
+
+// Shell is a kind of shell on Windows.
+type Shell int
+
+// The shells.
+const (
+	UnknownShell Shell = iota
+	Cmd                // The one that ComSpec names, or Git Bash.
+	PowerShell
+)
 
 // Managed is the config that only an administrator can change. A client without one has no system scope.
 type Managed struct {

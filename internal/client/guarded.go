@@ -34,11 +34,11 @@ func GuardedPaths() []Guarded {
 }
 
 // GuardedParents lists the directories that take a guarded path with them when they are moved or deleted.
-// The project's root, the home and ~/.config are no client's, and are left out.
+// The project's root, the home, ~/.config and ~/Documents are no client's, and are left out.
 func GuardedParents() []string {
 	var parents []string
 	for _, guarded := range GuardedPaths() {
-		for dir := path.Dir(guarded.Path); dir != "." && dir != "~" && dir != "~/.config"; dir = path.Dir(dir) {
+		for dir := path.Dir(guarded.Path); !slices.Contains([]string{".", "~", "~/.config", "~/Documents"}, dir); dir = path.Dir(dir) {
 			if !slices.Contains(parents, dir) {
 				parents = append(parents, dir)
 			}

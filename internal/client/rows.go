@@ -86,7 +86,7 @@ var All = []Client{
 		Project:           Files{Hook: ".gemini/settings.json", MCP: ".gemini/settings.json", Switches: []string{".gemini/settings.json"}},
 		User:              Files{Hook: "~/.gemini/settings.json", MCP: "~/.gemini/settings.json", Switches: []string{"~/.gemini/settings.json"}},
 		Hook: Hook{
-			Loose: true, FailsOpen: true, PowerShell: true,
+			Loose: true, FailsOpen: true, WindowsShell: PowerShell,
 			Events: []Event{ // The timeout is in milliseconds.
 				{Name: "BeforeTool", Handler: Fields{"name", EntryName, "type", "command", "command", Command, "timeout", TimeoutMS}},
 				{Name: "AfterTool", Phase: After, Handler: Fields{"name", EntryName + "-post", "type", "command", "command", Command, "timeout", 30000}},
@@ -114,7 +114,7 @@ var All = []Client{
 		Project:   Files{Hook: ".codex/hooks.json", MCP: ".codex/config.toml", Switches: []string{".codex/config.toml"}},
 		User:      Files{Hook: "~/.codex/hooks.json", MCP: "~/.codex/config.toml", Switches: []string{"~/.codex/config.toml"}},
 		Rewritten: []string{"~/.codex/config.toml"}, Writers: []string{"codex*", "node"},
-		Hook: Hook{FailsOpen: true, PowerShell: true, Refused: []string{"async"}, Events: []Event{
+		Hook: Hook{FailsOpen: true, WindowsShell: PowerShell, Refused: []string{"async"}, Events: []Event{
 			{Name: "PreToolUse", Handler: guardHandler},
 			{Name: "PostToolUse", Phase: After, Handler: usualHandler},
 		}},
@@ -158,7 +158,7 @@ var All = []Client{
 		},
 		Rewritten: []string{"~/.copilot/config.json"}, Writers: []string{"copilot*", "node"},
 		// VS Code runs the same entries, and unlike the CLI goes on after one that fails.
-		Hook: Hook{Versioned: true, FailsOpen: true, PowerShell: true, Switches: disableAllHooks, Events: []Event{
+		Hook: Hook{Versioned: true, FailsOpen: true, WindowsShell: PowerShell, Switches: disableAllHooks, Events: []Event{
 			{Name: "preToolUse", Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", Timeout, "powershell", WindowsCommand}},
 			{Name: "postToolUse", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
 			{Name: "postToolUseFailure", Phase: After, Bare: true, Handler: Fields{"type", "command", "bash", Command, "timeoutSec", 30, "powershell", WindowsCommand}},
@@ -196,7 +196,7 @@ var All = []Client{
 		Project:           Files{Hook: ".qwen/settings.json", MCP: ".qwen/settings.json", Switches: []string{".qwen/settings.json"}},
 		User:              Files{Hook: "~/.qwen/settings.json", MCP: "~/.qwen/settings.json", Switches: []string{"~/.qwen/settings.json"}},
 		Hook: Hook{
-			Loose: true, FailsOpen: true, Refused: []string{"async"}, Events: usualEvents,
+			Loose: true, FailsOpen: true, WindowsShell: Cmd, Refused: []string{"async"}, Events: usualEvents,
 			Switches: disableAllHooks, LocalWins: true, OffVariables: []string{"QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"},
 		},
 		Server: Server{Under: "mcpServers", Entry: usualServer, Loose: true, Home: "${HOME}"},
@@ -218,7 +218,7 @@ var All = []Client{
 		Project:   Files{Hook: "~/.kimi-code/config.toml"},
 		User:      Files{Hook: "~/.kimi-code/config.toml"},
 		Rewritten: []string{"~/.kimi-code/config.toml"}, Writers: []string{"kimi*", "node"},
-		Hook: Hook{Flat: true, FailsOpen: true, Events: []Event{
+		Hook: Hook{Flat: true, FailsOpen: true, WindowsShell: Cmd, Events: []Event{
 			{Name: "PreToolUse", Handler: Fields{"command", Command, "timeout", Timeout}},
 			{Name: "PostToolUse", Phase: After, Handler: Fields{"command", Command, "timeout", 30}},
 			{Name: "PostToolUseFailure", Phase: After, Handler: Fields{"command", Command, "timeout", 30}},
@@ -256,7 +256,7 @@ var All = []Client{
 		Programs: []string{"cline"}, Signs: []string{".cline"},
 		Dir:     Dir{Variable: "CLINE_DIR", Default: "~/.cline"},
 		Project: Files{Plugin: ".cline/hooks/PreToolUse.sh", After: ".cline/hooks/PostToolUse.sh", Others: []string{".cline/hooks/", ".clinerules/hooks/"}},
-		User:    Files{Plugin: "~/.cline/hooks/PreToolUse.sh", After: "~/.cline/hooks/PostToolUse.sh", Others: []string{"~/.cline/hooks/"}},
+		User:    Files{Plugin: "~/.cline/hooks/PreToolUse.sh", After: "~/.cline/hooks/PostToolUse.sh", Others: []string{"~/.cline/hooks/", "~/Documents/Cline/Hooks/"}},
 		Step:    "Restart Cline, so that it loads the hook.",
 	},
 	{

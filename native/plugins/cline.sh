@@ -5,7 +5,7 @@
 #
 case $0 in #
 *PostToolUse.sh) after=true; set -- hook post-eval --client=cline ;; #
-*) after=false; set -- hook cline ;; #
+*) after=false; set -- hook cline; export SSG_HOOK_TIMEOUT=120 ;; # That is how long Cline waits.
 esac #
 #
 # A relative PATH entry is skipped: it would run whatever the agent saved as "ssg".

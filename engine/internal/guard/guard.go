@@ -27,11 +27,13 @@ const (
 	Other = "other-"
 	// Uncommitted is a place from which git would take files of the guard that no commit holds.
 	Uncommitted = "uncommitted"
+	// Switch is an editor's settings, in a write that may turn hooks off.
+	Switch = "switch"
 )
 
 // Values lists the values of the guard field.
 func Values() []string {
-	return []string{Binary, Own, Hook, Directory, Other + Own, Other + Hook, Uncommitted}
+	return []string{Binary, Own, Hook, Directory, Other + Own, Other + Hook, Uncommitted, Switch}
 }
 
 // maxRuleFiles bounds the search for rule files that are links.
@@ -105,8 +107,7 @@ func (g *Guard) Installed(dir string) bool {
 		if !strings.HasPrefix(name, dir+"/") {
 			return false
 		}
-		text, _ := g.Layout.Files().ReadFile(name, 1<<20) // What cannot be read holds no hook.
-		return strings.Contains(string(text), "ssg")
+		return strings.Contains(g.read(name), "ssg")
 	})
 }
 

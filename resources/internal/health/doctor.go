@@ -57,9 +57,17 @@ func Doctor(ctx context.Context, m site.Machine, status Status, log AuditLog) Re
 func variableNotices(s Status) (notices []plan.Notice) {
 	for i := range client.All {
 		c := &client.All[i]
+		if !slices.ContainsFunc(s.Clients, func(installed Component) bool { return installed.Name == c.Name }) {
+			continue
+		}
+		if c.Hook.WindowsShell == client.Cmd && strings.HasSuffix(strings.ToLower(os.Getenv("ComSpec")), "powershell.exe") {
+			notices = append(notices, plan.Notice{
+				Level: plan.Failure, Address: c.Name + ".hook", Fix: "Set ComSpec to cmd.exe.",
+				Text: "ComSpec names Windows PowerShell, which cannot parse the hook of " + c.Title + ", so the guard is off",
+			})
+		}
 		for _, name := range c.Hook.OffVariables {
-			isOn := slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv(name)))
-			if isOn && slices.ContainsFunc(s.Clients, func(installed Component) bool { return installed.Name == c.Name }) {
+			if slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv(name))) {
 				notices = append(notices, plan.Notice{
 					Level: plan.Failure, Address: c.Name + ".hook", Fix: "Unset " + name + ".",
 					Text: name + " is set, so " + c.Title + " does not load the hook and the guard is off",

@@ -22,26 +22,38 @@ const (
 	powerShellOrBlock = "; if (-not $?) { exit 2 }"
 )
 
-// commandLine is what a client runs in a phase, and what an earlier ssg wrote in its place.
-func (s Site) commandLine(c client.Client, phase client.Phase) (line, former string) {
-	if script := s.files(c).Script; script != "" {
-		return scriptLine(c, script, phase)
+// commandLine is what a client runs at an event, and what an earlier ssg wrote in its place.
+func (s Site) commandLine(c client.Client, event client.Event) (line, former string) {
+	var variable, flag string // Two ways to tell the hook its time-out.
+	if event.Waits() {
+		variable, flag = fmt.Sprintf("%s=%d ", client.TimeoutVariable, event.Seconds()), fmt.Sprintf(" %s%d", client.TimeoutFlag, event.Seconds())
 	}
-	rest := " hook " + [...]string{client.Before: "", client.After: "post-eval --client=", client.Stop: "stop --client="}[phase] + c.Name
-	var orBlock string
-	switch {
-	case phase != client.Before || !c.Hook.FailsOpen:
-	case !s.IsWindows():
-		orBlock = " || exit 2"
-	case c.Hook.PowerShell:
-		orBlock = powerShellOrBlock
+	if script := s.files(c).Script; script != "" {
+		line, former = scriptLine(c, script, event.Phase)
+		return variable + line, former
 	}
 	program, _ := s.program() // The entry reports one that cannot be spelt.
+	rest := " hook " + [...]string{client.Before: "", client.After: "post-eval --client=", client.Stop: "stop --client="}[event.Phase] + c.Name
 	former = strings.Replace(program, anyonesProgram, portableProgram, 1) + rest
 	if c.Name != client.Copilot { // Its entry was once for the CLI alone, which blocks by itself.
-		former += orBlock
+		former += s.orBlock(c, event)
 	}
-	return program + rest + orBlock, former
+	if s.IsWindows() { // No one way to set a variable suits all its shells.
+		return program + rest + flag + s.orBlock(c, event), former
+	}
+	return variable + program + rest + s.orBlock(c, event), former
+}
+
+// orBlock ends a command line that has to block by itself when ssg cannot start.
+func (s Site) orBlock(c client.Client, event client.Event) string {
+	switch {
+	case event.Phase != client.Before || !c.Hook.FailsOpen:
+	case !s.IsWindows() || c.Hook.WindowsShell == client.Cmd:
+		return " || exit 2"
+	case c.Hook.WindowsShell == client.PowerShell:
+		return powerShellOrBlock
+	}
+	return ""
 }
 
 // scriptLine starts a committed script. The hook's directory follows the agent's cd, so without the client's

@@ -32,18 +32,12 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 		entry.WorkDir = filepath.Dir(entry.Path)
 	}
 	for _, event := range c.Hook.Events {
-		line, former := s.commandLine(c, event.Phase)
-		seconds := client.ShortSeconds
-		// No one way to set a variable suits all the shells that clients use on Windows.
-		if !s.IsWindows() && event.Waits() {
-			seconds = client.GuardSeconds
-			line = fmt.Sprintf("%s=%d %s", client.TimeoutVariable, seconds, line)
-		}
+		line, former := s.commandLine(c, event)
 		if c.Hook.Braced && !s.System && strings.Contains(line, " || exit ") {
 			line = "{ " + line + "; }"
 		}
 		entry.Events = append(entry.Events, kind.Event{
-			Name: event.Name, Handler: s.handler(event, line, seconds), Former: s.handler(event, former, client.ShortSeconds),
+			Name: event.Name, Handler: s.handler(event, line, event.Seconds()), Former: s.handler(event, former, client.ShortSeconds),
 			Bare: event.Bare, Off: event.Phase == client.Stop && !s.Config.TurnGate,
 		})
 	}
@@ -55,6 +49,10 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 			requireShape(c, doc, claudeSettings())
 		case client.Codex:
 			s.inspectCodex(c, entry, doc)
+		case client.Copilot:
+			if !s.System {
+				s.inspectVSCode(doc.View, c)
+			}
 		case client.Cursor:
 			s.inspectCursor(c, entry, doc)
 		}
@@ -244,7 +242,7 @@ func (p plugin) Installed(view *reconcile.View) []kind.Command {
 	found := p.site
 	onPath, err := found.LookPath("ssg")
 	found.Binary, found.Portable = onPath, err != nil
-	line, _ := found.commandLine(p.client, client.Before)
+	line, _ := found.commandLine(p.client, client.Event{})
 	return []kind.Command{{Line: line}}
 }
 
