@@ -20,6 +20,12 @@ func (e *Evaluator) Screen(call Call) (Screen, error) {
 	return Screen{blank: blank}, blank.policy.Err()
 }
 
+// Current reports whether a screen still has the policy in force. It does not look where the guard's links lead.
+func (e *Evaluator) Current(s Screen) bool {
+	p := e.policyOf(s.blank.call)
+	return p.Err() == nil && p.Digest == s.blank.policy.Digest
+}
+
 // Same reports whether two screens of one evaluator clear the same opens.
 func (s Screen) Same(other Screen) bool {
 	return s.blank.policy.Digest == other.blank.policy.Digest && reflect.DeepEqual(s.blank.guard, other.blank.guard)

@@ -18,6 +18,8 @@ import (
 const (
 	// Looking whether the rules have changed costs more than the rest of an open, so a run of opens shares one look.
 	screenLife = 10 * time.Millisecond
+	// Following the links to all guarded files takes a hundred system calls more, and they hardly ever change.
+	linksLife = time.Second
 	// While a program such as git rewrites the rules, a look may catch them half written and must not be shared.
 	rewriteTime = time.Second
 	// maxCleared bounds a screen's memory to a few megabytes.
@@ -49,11 +51,13 @@ type Opens struct {
 type timedScreen struct {
 	screen *knowingScreen
 	until  time.Time
+	made   time.Time
 }
 
 // knowingScreen remembers the opens that it has cleared, because a build opens the same headers over and over.
 type knowingScreen struct {
 	engine.Screen
+	project string
 	broken  bool
 	cleared sync.Map // Of engine.Use.
 	count   atomic.Int64
@@ -61,7 +65,7 @@ type knowingScreen struct {
 
 func (g *Gate) newScreen(dirs locate.Dirs, project string) *knowingScreen {
 	screen, err := g.Evaluator.Screen(engine.Call{Dirs: dirs, Project: project})
-	return &knowingScreen{Screen: screen, broken: err != nil}
+	return &knowingScreen{Screen: screen, project: project, broken: err != nil}
 }
 
 func (s *knowingScreen) decide(use engine.Use) engine.Decision {
@@ -121,14 +125,18 @@ func (o *Opens) screen() *knowingScreen {
 	if holds && last.screen != nil {
 		return last.screen
 	}
-	next := o.gate.newScreen(o.gate.Dirs, o.gate.Dirs.Project(o.workspace))
-	if last != nil && last.screen != nil && last.screen.Same(next.Screen) && last.screen.broken == next.broken {
-		next = last.screen
+	next := timedScreen{until: time.Now().Add(screenLife), made: time.Now()}
+	project := o.gate.Dirs.Project(o.workspace)
+	usable := last != nil && last.screen != nil && !last.screen.broken
+	if usable && time.Since(last.made) < linksLife && last.screen.project == project && o.gate.Evaluator.Current(last.screen.Screen) {
+		next.screen, next.made = last.screen, last.made
+	} else if next.screen = o.gate.newScreen(o.gate.Dirs, project); usable && !next.screen.broken && last.screen.Same(next.screen.Screen) {
+		next.screen = last.screen
 	}
 	if !holds {
-		o.current.CompareAndSwap(last, &timedScreen{next, time.Now().Add(screenLife)})
+		o.current.CompareAndSwap(last, &next)
 	}
-	return next
+	return next.screen
 }
 
 // pythonCache is where Python tries, at every start, to save ssg's own hook as bytecode. The hook removes it again.

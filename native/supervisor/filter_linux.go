@@ -5,6 +5,7 @@ package supervisor
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -65,6 +66,7 @@ type worker struct {
 	steps    atomic.Uint64 // Odd while it judges a call.
 	replaced atomic.Bool
 	memory   memory
+	recent   recent
 	// The last call was a trial of this one, and passed. Python tries each call first, and need not pay twice.
 	tried      call
 	triedUntil time.Time
@@ -72,6 +74,10 @@ type worker struct {
 
 // trialLife keeps a trial's verdict no staler than any other is by the time that the kernel acts on it.
 const trialLife = time.Millisecond
+
+// yieldEvery is within the 10 ms after which Go preempts a goroutine. After each preemption its monitor thread
+// wakes every 20 µs for a while, which takes more time than the judging does.
+const yieldEvery = 4 * time.Millisecond
 
 // serve keeps one worker at the listener, because the kernel would wake several for each call. One that is stuck,
 // as on a dead network mount, is replaced, so that it holds up only its own caller.
@@ -90,7 +96,11 @@ func (f *filter) serve() {
 }
 
 func (f *filter) work(w *worker) {
-	for !w.replaced.Load() {
+	for yielded := time.Now(); !w.replaced.Load(); {
+		if time.Since(yielded) > yieldEvery {
+			runtime.Gosched()
+			yielded = time.Now()
+		}
 		var held notification
 		switch f.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&held)) {
 		case 0:
@@ -136,9 +146,10 @@ func (f *filter) decide(w *worker, held *notification) unix.Errno {
 	if w.memory.errno != 0 {
 		return w.memory.errno
 	}
+	w.recent.before(f.proc, c)
 	switch rest, isMarker := strings.CutPrefix(c.file.path, marker); {
 	case c.operation == opExec:
-		return f.judgeExec(c, &w.memory)
+		return f.judgeExec(w, c)
 	case isMarker && rest == "":
 		return unix.EBUSY
 	case isMarker && rest == f.rulesOf:
@@ -146,12 +157,12 @@ func (f *filter) decide(w *worker, held *notification) unix.Errno {
 	case isMarker && rest[0] == '?':
 		c.file.path = rest[1:]
 		w.tried, c.trial = c, true
-		if !f.permitted(c) {
+		if !f.permitted(w, c) {
 			return unix.EACCES
 		}
 		w.triedUntil = time.Now().Add(trialLife)
 		return unix.EALREADY
-	case c == w.tried && time.Now().Before(triedUntil), f.permitted(c):
+	case c == w.tried && time.Now().Before(triedUntil), f.permitted(w, c):
 		return 0
 	}
 	return unix.EACCES

@@ -11,18 +11,18 @@ import (
 )
 
 // permitted judges a file operation. One that fails by itself passes, so that the program sees its own error.
-func (f *filter) permitted(c call) bool {
+func (f *filter) permitted(w *worker, c call) bool {
 	if c.operation == opOpen && c.file.flags&(unix.O_PATH|unix.O_DIRECTORY) != 0 && c.file.flags&(unix.O_PATH|unix.O_CREAT) != unix.O_CREAT {
 		return true // It gives no access to a file's content.
 	}
 	if c.operation != opOpen && c.operation != opTruncate {
 		c.file.path, c.to.path = entryPath(c.file.path), entryPath(c.to.path)
 	}
-	file, err := f.proc.locate(c.file)
+	file, err := w.recent.locate(f.proc, c.file)
 	if err != nil || !file.matters(c) {
 		return err == nil
 	}
-	use := Open{Write: true, Program: f.proc.program(c.file.thread), Trial: c.trial, Creates: file.kind == 0}
+	use := Open{Write: true, Program: w.recent.program, Trial: c.trial, Creates: file.kind == 0}
 	switch c.operation {
 	case opOpen:
 		access, read := c.file.flags&unix.O_ACCMODE, use
@@ -100,20 +100,20 @@ func (t target) matters(c call) bool {
 	return !under("/proc/") && !under("/sys/") && (!under("/dev/") || under("/dev/shm/"))
 }
 
-func (f *filter) judgeExec(c call, m *memory) unix.Errno {
+func (f *filter) judgeExec(w *worker, c call) unix.Errno {
 	if f.starts == nil {
 		return 0
 	}
-	file, err := f.proc.locate(c.file)
+	file, err := w.recent.locate(f.proc, c.file)
 	if err != nil {
 		return unix.EACCES
 	}
 	if file.kind != unix.S_IFREG {
 		return 0 // Most are tries along PATH.
 	}
-	words := m.arguments(c.arguments)
-	if m.errno != 0 {
-		return m.errno
+	words := w.memory.arguments(c.arguments)
+	if w.memory.errno != 0 {
+		return w.memory.errno
 	}
 	// The first argument is only what the program is told that it is called.
 	if program := cmp.Or(c.file.path, file.resolved); len(words) == 0 {
@@ -121,7 +121,7 @@ func (f *filter) judgeExec(c call, m *memory) unix.Errno {
 	} else if path.Base(words[0]) != path.Base(program) {
 		words[0] = program
 	}
-	dir, err := f.proc.directory(name{thread: m.thread, dir: unix.AT_FDCWD}.origin(false))
+	dir, err := f.proc.directory(name{thread: c.file.thread, dir: unix.AT_FDCWD}.origin(false))
 	if err != nil {
 		dir = "/" // It has been deleted.
 	}

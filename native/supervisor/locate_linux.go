@@ -18,12 +18,15 @@ const (
 	pathOnly = unix.O_PATH | unix.O_CLOEXEC
 )
 
-// target is the file that a call would reach. The zero value stands for a call that fails by itself.
+// target is the file that a call would reach. One with no name stands for a call that fails by itself.
 type target struct {
 	resolved string
 	named    string // The caller's spelling, if that leads through a link.
 	kind     uint32 // The S_IFMT bits, or 0 for a file that the call creates.
 	nameless bool   // No directory holds it any more, or yet.
+	identity identity
+	// The path leads through a link in /proc, which means something else to each process.
+	throughProc bool
 	// Of a directory that is removed or renamed: whether it holds anything, and when it was made, in nanoseconds.
 	filled bool
 	born   int64
@@ -50,9 +53,10 @@ func (p procfs) locate(call name) (target, error) {
 	defer w.enter(-1)
 	origin := call.origin(strings.HasPrefix(call.path, "/"))
 	file, err := w.from(origin)
+	file.throughProc = w.throughProc
 	switch {
 	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR), errors.Is(err, unix.ELOOP), errors.Is(err, errLongName):
-		return target{}, nil
+		return target{throughProc: w.throughProc}, nil
 	case err != nil:
 		return target{}, err
 	case w.links == 0:
@@ -76,6 +80,8 @@ type walk struct {
 	dir   int
 	rest  string
 	links int
+
+	throughProc bool
 }
 
 func (w *walk) enter(dir int) {
@@ -136,7 +142,7 @@ func (w *walk) describe(fd int) (file target, err error) {
 	if err := unix.Fstat(fd, &stat); err != nil {
 		return target{}, err
 	}
-	file.kind, file.nameless = stat.Mode&unix.S_IFMT, stat.Nlink == 0
+	file.kind, file.nameless, file.identity = stat.Mode&unix.S_IFMT, stat.Nlink == 0, identityOf(&stat)
 	if file.kind == unix.S_IFDIR {
 		if w.call.flags == oldEntry {
 			file.filled, file.born = isFilled(fd), birth(fd)
@@ -194,7 +200,9 @@ func (w *walk) step() error {
 	if w.links++; w.links > maxLinks {
 		return unix.ELOOP
 	}
-	switch inProc, atTop := w.inProcfs(); {
+	inProc, atTop := w.inProcfs()
+	w.throughProc = w.throughProc || inProc
+	switch {
 	case atTop && (element == "self" || element == "thread-self"):
 		return w.move(w.root, strconv.Itoa(w.call.thread))
 	case inProc && !atTop: // Such a link leads to an open file, whatever its text says.

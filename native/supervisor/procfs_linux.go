@@ -26,6 +26,12 @@ func (p procfs) program(thread int) string {
 	return strings.TrimSuffix(name, " (deleted)")
 }
 
+// rootOf is nil for a thread that has gone.
+func (p procfs) rootOf(thread int) *os.File {
+	fd, _ := unix.Openat(p.root, strconv.Itoa(thread)+"/root", pathOnly, 0)
+	return os.NewFile(uintptr(fd), "root")
+}
+
 // directory names the directory behind an entry of /proc.
 func (p procfs) directory(entry string) (string, error) {
 	name, err := readLink(p.root, entry)
