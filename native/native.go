@@ -106,7 +106,7 @@ func Files(goos string, paths Paths) []File {
 	files := []File{
 		{Name: Node.Entry(goos), Data: bake("ssg-node-hook.cjs", jsonLiteral), Layer: Node},
 		{Name: Python.Entry(goos), Data: bake("sitecustomize.py", byteLiteral), Layer: Python},
-		{Name: libssgSource, Data: bake("libssg.c", byteLiteral), Layer: Libssg},
+		{Name: libssgSource, Data: append(bake("libssg.c", byteLiteral), bake("libssg-functions.c", byteLiteral)...), Layer: Libssg},
 		{Name: seccompSource, Data: bake("ssg-seccomp.c", byteLiteral), Layer: Seccomp},
 	}
 	if goos != "windows" {
