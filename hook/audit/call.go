@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	"ssg/engine"
 	"ssg/hook/clients"
@@ -33,4 +34,15 @@ func (r Record) Call(dirs locate.Dirs) (call engine.Call, whole bool) {
 	}
 	call.Dirs, call.Project, call.Dir = dirs, r.Project, cmp.Or(r.Cwd, r.Project, dirs.Home)
 	return call, r.Cwd != "" && !r.Cut && !r.Redacted && !r.Omitted
+}
+
+// UnknownTools lists the tools that clients' hooks sent and that no table knows, each as "tool (client)".
+func UnknownTools(records []Record) (names []string) {
+	for _, r := range records {
+		if r.Door == "hook" && r.Tool != "" && r.Target == "" && clients.IsUnknown(r.Client, r.Tool) {
+			names = append(names, r.Tool+" ("+r.Client+")")
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -115,7 +115,8 @@ func First(scan iter.Seq2[Record, error], limit int) ([]Record, error) {
 // Scan is Log.Scan as of the view's moment.
 func (v *View) Scan(filter Filter) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		s := &scan{sieve: newSieve(filter), yield: yield, unreadable: v.Unreadable, seed: maphash.MakeSeed(), chunk: newChunk(), newer: newChunk()}
+		s := &scan{sieve: newSieve(filter), yield: yield, unreadable: v.Unreadable, seed: maphash.MakeSeed()}
+		s.chunk.buffer, s.newer.buffer = make([]byte, chunkSize), make([]byte, chunkSize)
 		if v.current != nil && !s.file(v.current, v.size) {
 			return
 		}
@@ -133,25 +134,13 @@ type scan struct {
 	yield        func(Record, error) bool
 	unreadable   func()
 	seed         maphash.Seed
-	chunk, newer *chunk
+	chunk, newer chunk
 }
 
 type chunk struct {
-	buffer  []byte
-	data    []byte // Whole lines.
-	indexed bool
-	kinds   map[uint64]eventKinds
-}
-
-type eventKinds uint8
-
-const (
-	outcomeEvent eventKinds = 1 << iota
-	lateAnswerEvent
-)
-
-func newChunk() *chunk {
-	return &chunk{buffer: make([]byte, chunkSize), kinds: map[uint64]eventKinds{}}
+	buffer []byte
+	data   []byte         // Whole lines.
+	events map[uint64]int // How many it has for the hash of each id. Nil until that is needed.
 }
 
 func (s *scan) segment(log Log, name string) bool {
@@ -183,7 +172,7 @@ func (s *scan) file(file io.ReaderAt, end int64) bool {
 		if cut := bytes.IndexByte(data, '\n') + 1; start > 0 && cut < size {
 			data, end = data[cut:], start+int64(cut)
 		}
-		s.chunk.data, s.chunk.indexed = data, false
+		s.chunk.data, s.chunk.events = data, nil
 		if !s.pick() {
 			return false
 		}
@@ -199,7 +188,7 @@ func (s *scan) pick() bool {
 		if ok {
 			record, ok = decode(text)
 		}
-		if !ok && s.unreadable != nil && eventKind(text) == 0 && len(bytes.TrimSpace(text)) > 0 {
+		if !ok && s.unreadable != nil && !isEvent(text) && len(bytes.TrimSpace(text)) > 0 {
 			s.unreadable()
 		}
 		if !ok || !s.sieve.filter.Match(record) {
@@ -216,13 +205,10 @@ func (s *scan) pick() bool {
 // joined adds the events that stand between a decision, which ends at that place, and the next with its id.
 func (s *scan) joined(record Record, end int) Record {
 	id := maphash.Bytes(s.seed, escaped(record.ID))
-	expected := s.chunk.events(s.seed)[id] | s.newer.events(s.seed)[id]
-	if expected == 0 {
-		return record
-	}
+	expected := s.chunk.count(s.seed, id) + s.newer.count(s.seed, id)
 	mark := member("id", record.ID)
 	for _, data := range [][]byte{s.chunk.data[end:], s.newer.data} {
-		for expected != 0 {
+		for expected > 0 {
 			at := bytes.Index(data, mark)
 			if at < 0 {
 				break
@@ -233,36 +219,29 @@ func (s *scan) joined(record Record, end int) Record {
 				return record
 			}
 			record.Join(event)
-			expected &^= eventKind(data[line.start:line.end])
-			data = data[line.end:]
+			data, expected = data[line.end:], expected-1
 		}
 	}
 	return record
 }
 
-// events says which kinds of event the chunk has for the hash of each id. That spares a search for the others.
-func (c *chunk) events(seed maphash.Seed) map[uint64]eventKinds {
-	if !c.indexed {
-		c.indexed = true
-		clear(c.kinds)
+// count says how many events the chunk has for the hash of an id. That spares a search for one that is not there.
+func (c *chunk) count(seed maphash.Seed, id uint64) int {
+	if c.events == nil {
+		c.events = make(map[uint64]int, len(c.data)/512)
 		for line := range bytes.Lines(c.data) {
-			if kind := eventKind(line); kind != 0 {
-				c.kinds[maphash.Bytes(seed, stringAfter(line, `id":"`))] |= kind
+			if isEvent(line) {
+				c.events[maphash.Bytes(seed, stringAfter(line, `id":"`))]++
 			}
 		}
 	}
-	return c.kinds
+	return c.events[id]
 }
 
-// eventKind tells an event by its last member.
-func eventKind(line []byte) eventKinds {
-	switch key := line[:max(0, bytes.LastIndexByte(line, ':'))]; {
-	case bytes.HasSuffix(key, []byte(`"outcome"`)):
-		return outcomeEvent
-	case bytes.HasSuffix(key, []byte(`"late_answer"`)):
-		return lateAnswerEvent
-	}
-	return 0
+// isEvent tells an event by its last member.
+func isEvent(line []byte) bool {
+	key := line[:max(0, bytes.LastIndexByte(line, ':'))]
+	return bytes.HasSuffix(key, []byte(`"outcome"`)) || bytes.HasSuffix(key, []byte(`"late_answer"`))
 }
 
 // decode also finds a record that was appended straight after a torn one: its opening cannot occur inside a string.

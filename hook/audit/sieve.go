@@ -19,6 +19,9 @@ type sieve struct {
 	found  []span
 }
 
+// span is the place of a line.
+type span struct{ start, end int }
+
 type needle struct {
 	text    []byte
 	anyCase bool // It is the filter's text, and not a whole member.

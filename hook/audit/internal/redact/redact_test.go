@@ -1,4 +1,4 @@
-package audit
+package redact
 
 import (
 	"strings"
@@ -8,6 +8,8 @@ import (
 )
 
 // In these cases § stands for a secret, which must become the mark and nothing else must change.
+func kept(text string) string { return Of(text).Kept }
+
 func TestRedactHidesSecrets(t *testing.T) {
 	for _, command := range []string{
 		`export GITHUB_TOKEN=§ && make`, `PGPASSWORD="§" psql`, `AWS_SECRET_ACCESS_KEY='§' aws s3 ls`, `DB_PASS=§ ./run`,
@@ -43,8 +45,8 @@ func TestRedactHidesSecrets(t *testing.T) {
 		`python -c "get('https://a.test/?key=§')"`, `printf 'machine h password %s' § > .netrc`,
 	} {
 		for _, secret := range []string{"hunter2", "Zx9+k_Q.3=="} {
-			got := Redact(strings.ReplaceAll(command, "§", secret))
-			if want := strings.ReplaceAll(command, "§", hidden); got != want {
+			got := kept(strings.ReplaceAll(command, "§", secret))
+			if want := strings.ReplaceAll(command, "§", Hidden); got != want {
 				t.Errorf("got  %s\nwant %s", got, want)
 			}
 		}
@@ -54,11 +56,11 @@ func TestRedactHidesSecrets(t *testing.T) {
 func TestRedactKnowsTokensByTheirShape(t *testing.T) {
 	for _, prefix := range tokenPrefixes {
 		token := prefix + strings.Repeat("A1b2", 8)
-		if got := Redact("deploy " + token + " now"); got != "deploy "+hidden+" now" {
+		if got := kept("deploy " + token + " now"); got != "deploy "+Hidden+" now" {
 			t.Errorf("%s: got %s", prefix, got)
 		}
 	}
-	if got := Redact("git clone https://0123456789abcdef0123456789@git.test/a"); got != "git clone https://"+hidden+"@git.test/a" {
+	if got := kept("git clone https://0123456789abcdef0123456789@git.test/a"); got != "git clone https://"+Hidden+"@git.test/a" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -82,7 +84,7 @@ func TestRedactSparesOrdinaryCommands(t *testing.T) {
 		`vercel env add STRIPE production`, `wrangler secret put A --env prod`, `echo "$A" | wrangler secret put A`, `gh secret set A --repo a/b < f`,
 		`git commit -m "make env set up faster"`, `printf '%s: %d\n' count 3`, `htpasswd -c f jo`, `smbclient -U jo //h/s`, `date +%Y%m%d`, `dir C:\new\tokens`,
 	} {
-		if got := Redact(command); got != command {
+		if got := kept(command); got != command {
 			t.Errorf("got  %s\nwant %s", got, command)
 		}
 	}
@@ -99,9 +101,9 @@ func TestRedactCutsFileContents(t *testing.T) {
 		"cat > f <<'!'\nbody\n!\nls":                          "cat > f <<'!'\n[5 bytes cut]\n!\nls",
 		"@'\r\nbody\r\n'@ > f; @\"\nbody\n\"@ > g":            "@'\r\n[6 bytes cut]\n'@ > f; @\"\n[5 bytes cut]\n\"@ > g",
 		"apply_patch '*** Begin Patch\n+body\n*** End Patch'": "apply_patch '*** Begin Patch\n[6 bytes cut]\n*** End Patch'",
-		"echo " + strings.Repeat("x", 9000) + " >f":           "echo " + strings.Repeat("x", maxText-5) + " [7008 bytes cut]",
+		"echo " + strings.Repeat("x", 9000) + " >f":           "echo " + strings.Repeat("x", MaxText-5) + " [7008 bytes cut]",
 	} {
-		if got := Redact(command); got != want {
+		if got := kept(command); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -109,9 +111,9 @@ func TestRedactCutsFileContents(t *testing.T) {
 
 func TestMatchedPartKeepsNoSecretOfItsCommand(t *testing.T) {
 	for _, echo := range []string{`echo hunter2`, `echo "hunter2"`, `printf '%s' hunter2`} {
-		got := Record{Command: echo + " | docker login --password-stdin", Matched: echo}.redacted()
-		if strings.Contains(got.Matched, "hunter2") || !strings.Contains(got.Matched, hidden) {
-			t.Errorf("got %q", got.Matched)
+		got := Of(echo + " | docker login --password-stdin").Part(echo)
+		if strings.Contains(got, "hunter2") || !strings.Contains(got, Hidden) {
+			t.Errorf("got %q", got)
 		}
 	}
 }
@@ -124,7 +126,7 @@ func TestRedactIsBoundedOnAnyText(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), "")
-		if got := Redact(text); len(got) > 4*maxText {
+		if got := kept(text); len(got) > 4*MaxText {
 			t.Fatalf("%d bytes", len(got))
 		}
 	})
@@ -156,7 +158,7 @@ func TestRedactHidesAllOfASecret(t *testing.T) {
 		`printf '%s=%s\n' API_KEY abcd`:          `printf '%s=%s\n' API_KEY §`,
 		`echo 'a$b;c|d' | wrangler secret put A`: `echo '§' | wrangler secret put A`,
 	} {
-		if got, want := Redact(command), strings.ReplaceAll(want, "§", hidden); got != want {
+		if got, want := kept(command), strings.ReplaceAll(want, "§", Hidden); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -164,14 +166,14 @@ func TestRedactHidesAllOfASecret(t *testing.T) {
 
 func TestASecretAcrossTheCutIsHidden(t *testing.T) {
 	for _, secret := range []string{"ghp_" + strings.Repeat("Z", 36), "x://a:" + strings.Repeat("Z", 36) + "@b"} {
-		for before := maxText - 50; before < maxText+5; before++ {
-			got := redact(strings.Repeat(",", before) + secret + strings.Repeat(",", 100))
-			if strings.Contains(got.text, "Z") || !got.cut || len(got.text) < maxText-50 {
-				t.Fatalf("after %d bytes: got %q", before, strings.TrimLeft(got.text, ","))
+		for before := MaxText - 50; before < MaxText+5; before++ {
+			got := Of(strings.Repeat(",", before) + secret + strings.Repeat(",", 100))
+			if strings.Contains(got.Kept, "Z") || !strings.HasSuffix(got.Kept, " bytes cut]") || len(got.Kept) < MaxText-50 {
+				t.Fatalf("after %d bytes: got %q", before, strings.TrimLeft(got.Kept, ","))
 			}
 		}
 	}
-	got := Redact("echo " + strings.Repeat("Z", 5*maxText) + " | wrangler secret put A")
+	got := kept("echo " + strings.Repeat("Z", 5*MaxText) + " | wrangler secret put A")
 	if strings.Contains(got, "Z") {
 		t.Errorf("a long piped secret: got %.40s", got)
 	}
@@ -180,17 +182,17 @@ func TestASecretAcrossTheCutIsHidden(t *testing.T) {
 func TestMatchedPartKeepsNoLineOfAHeredoc(t *testing.T) {
 	const command = "sudo bash <<'EOF' && rm -rf build\nenv deploy 'hunter2' bytes\nEOF"
 	for matched, want := range map[string]string{
-		"deploy hunter2": cutMark(len("deploy hunter2")),
+		"deploy hunter2": CutMark(len("deploy hunter2")),
 		"rm -rf build":   "rm -rf build",
 		"/shop/build":    "/shop/build",
-		command:          Redact(command),
+		command:          kept(command),
 	} {
-		if got := (Record{Command: command, Matched: matched}).redacted().Matched; got != want {
+		if got := Of(command).Part(matched); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	late := strings.Repeat("true\n", maxText) + command
-	if got := redact(late).part("deploy hunter2"); strings.Contains(got, "hunter2") {
+	late := strings.Repeat("true\n", MaxText) + command
+	if got := Of(late).Part("deploy hunter2"); strings.Contains(got, "hunter2") {
 		t.Errorf("far down a long command: got %q", got)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"ssg/hook/audit/internal/redact"
 	"ssg/internal/version"
 )
 
@@ -40,72 +41,71 @@ var userAndHost = sync.OnceValues(func() (name, host string) {
 	return name, host
 })
 
+// Redact returns text as the log keeps it: without heredoc bodies and secrets, and of bounded length.
+func Redact(text string) string { return redact.Of(text).Kept }
+
 // stored is the record as the log keeps it: redacted, bounded, and saying where it was made.
 func (r Record) stored() Record {
-	s := r.redacted()
-	if r.Decision == "" {
-		return s
-	}
-	s.SSG = version.String()
-	s.User, s.Host = userAndHost()
-	s.note(r.Command, s.Command)
-	s.note(r.Path, s.Path)
-	for _, name := range []*string{&s.Cwd, &s.Branch, &s.MCPServer, &s.MCPTool, &s.Program, &s.Operation, &s.Origin} {
-		if len(*name) > maxText {
-			*name, s.Cut = (*name)[:maxText], true
+	command := redact.Of(r.Command)
+	r.Command, r.Matched, r.Path = r.note(r.Command, command.Kept), command.Part(r.Matched), r.keep(r.Path)
+	r.Reason, r.Tool, r.Subagent = Redact(r.Reason), Redact(r.Tool), Redact(r.Subagent)
+	for _, name := range []*string{
+		&r.ID, &r.Client, &r.Door, &r.Project, &r.Conversation, &r.RuleID, &r.Source,
+		&r.Cwd, &r.Branch, &r.MCPServer, &r.MCPTool, &r.Program, &r.Operation, &r.Origin,
+	} {
+		if len(*name) > redact.MaxText {
+			*name, r.Cut = (*name)[:redact.MaxText], true
 		}
 	}
-	if r.Detail != nil {
-		s.Detail = &Detail{Lists: r.Detail.Lists, Appends: r.Detail.Appends}
-		s.keepLists(r)
-		room := maxArgumentBytes
-		s.Detail.Arguments = s.keepObject(r.Detail.Arguments, 0, &room)
+	if sent := r.Detail; sent != nil {
+		r.Detail = &Detail{Lists: sent.Lists, Appends: sent.Appends}
+		r.keepLists(sent, command)
+		r.Detail.Arguments = r.keepObject(sent.Arguments, 0, new(maxArgumentBytes))
 	}
-	return s
+	if r.Decision != "" {
+		r.SSG = version.String()
+		r.User, r.Host = userAndHost()
+	}
+	return r
 }
 
-// note sets Cut and Redacted by what became of a part of the call.
-func (r *Record) note(sent, kept string) {
-	redacted := strings.Count(kept, hidden) > strings.Count(sent, hidden)
+// note sets Cut and Redacted by what became of a part of the call, and returns that.
+func (r *Record) note(sent, kept string) string {
+	redacted := strings.Count(kept, redact.Hidden) > strings.Count(sent, redact.Hidden)
 	r.Redacted = r.Redacted || redacted
 	r.Cut = r.Cut || sent != kept && (!redacted || strings.Contains(kept, " bytes cut]"))
-}
-
-func (r *Record) keep(text string) string {
-	kept := Redact(text)
-	r.note(text, kept)
 	return kept
 }
 
-func (r *Record) keepLists(sent Record) {
+func (r *Record) keep(text string) string { return r.note(text, Redact(text)) }
+
+func (r *Record) keepLists(sent *Detail, command redact.Text) {
 	room := maxListBytes
 	fits := func(item any) bool {
 		room -= len(encode(item))
 		r.Cut = r.Cut || room < 0
 		return room >= 0
 	}
-	for _, file := range sent.Detail.Files {
+	for _, file := range sent.Files {
 		if file.Path, file.Content = r.keep(file.Path), ""; fits(file) {
 			r.Detail.Files = append(r.Detail.Files, file)
 		}
 	}
-	for _, glob := range sent.Detail.Globs {
+	for _, glob := range sent.Globs {
 		if glob = r.keep(glob); fits(glob) {
 			r.Detail.Globs = append(r.Detail.Globs, glob)
 		}
 	}
 	room = maxListBytes
 	seen := map[string]bool{}
-	for _, action := range sent.Detail.Actions {
+	for _, action := range sent.Actions {
 		// However many actions there are, each rule that had a say is named.
 		rule := string(action.Level) + action.RuleID
-		if seen[rule] && (room < 0 || sent.Command != "" && len(r.Detail.Actions) >= maxLineActions) {
+		if seen[rule] && (room < 0 || r.Command != "" && len(r.Detail.Actions) >= maxLineActions) {
 			continue
 		}
-		for _, text := range []*string{&action.Command, &action.Path} {
-			*text = Record{Command: sent.Command, Matched: *text}.redacted().Matched
-		}
-		if action.Tests = nil; fits(action) || !seen[rule] {
+		action.Command, action.Path, action.Tests = command.Part(action.Command), command.Part(action.Path), nil
+		if fits(action) || !seen[rule] {
 			r.Detail.Actions, seen[rule] = append(r.Detail.Actions, action), true
 		}
 	}
@@ -135,13 +135,13 @@ func (r *Record) keepArgument(key string, value any, depth int, room *int) any {
 		return value
 	case Redact(assignment) != assignment:
 		r.Redacted = true
-		return hidden
+		return redact.Hidden
 	case endsIn(contentEndings) || depth >= maxArgumentDepth || strings.ContainsAny(key, "./"), // A file's name, with its content.
 		!endsIn(subjectEndings) && (len(text) > maxPlainArgument || strings.Contains(text, "\n")):
 		if r.Cut = true; !isText {
 			text = string(encode(value))
 		}
-		return cutMark(len(text))
+		return redact.CutMark(len(text))
 	}
 	switch value := value.(type) {
 	case string:
@@ -156,7 +156,7 @@ func (r *Record) keepArgument(key string, value any, depth int, room *int) any {
 	size := len(encode(value))
 	if *room -= size; size > maxPlainArgument {
 		r.Cut = true
-		return cutMark(size)
+		return redact.CutMark(size)
 	}
 	return value
 }
@@ -176,7 +176,7 @@ func (r *Record) keepList(key string, list []any, depth int, room *int) any {
 	}
 	// In a list of a program's arguments, one word may give the next away.
 	line := strings.Join(words, " ")
-	if redacted := Redact(line); strings.Count(redacted, hidden) > strings.Count(line, hidden) {
+	if redacted := Redact(line); strings.Count(redacted, redact.Hidden) > strings.Count(line, redact.Hidden) {
 		r.Redacted = true
 		return redacted
 	}

@@ -1,4 +1,4 @@
-package audit
+package redact
 
 import (
 	"slices"
@@ -6,7 +6,8 @@ import (
 	"unicode"
 )
 
-const hidden = "[redacted]"
+// Hidden stands for a secret.
+const Hidden = "[redacted]"
 
 // These tables stand where patterns would, because compiling one costs more than a whole append.
 var (
