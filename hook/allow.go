@@ -51,14 +51,3 @@ func (c *call) lift() {
 	d.Verdict, d.Reason = rules.Allow, "The user allowed this call with ssg allow."
 	d.Prompt, d.AlwaysAsk, d.Substitute, d.Rewritten = "", false, "", ""
 }
-
-// allowLine ends a denial with what the user can do about it, if anything.
-func (c *call) allowLine() string {
-	if c.allowable && byRule(c.decision) {
-		return "\nIf this stop is wrong, the user can run in their own terminal: ssg allow " + c.id
-	}
-	if stoppedBySystem(c.decision) {
-		return "\nA system rule applies, and only an administrator can make an exception to it."
-	}
-	return ""
-}

@@ -20,18 +20,18 @@ import (
 
 // answer is what came of asking.
 type answer struct {
-	verdict personsVerdict
+	verdict answerState
 	ending  string // For the audit log: one of package approval's endings, or letThrough.
 	grant   string // The id of the grant that let the call through.
 	denial  string // Why the ask became a denial, if it did.
 	warning string // What is wrong with the config.
 }
 
-// personsVerdict is how one hook tells another of the answer.
-type personsVerdict uint8
+// answerState is what a person has said of a call. One hook tells another through the ledger.
+type answerState uint8
 
 const (
-	pending personsVerdict = iota
+	pending answerState = iota
 	unanswered
 	approved
 	refused
@@ -96,23 +96,6 @@ func (c *call) askOptions() (config.Gate, error) {
 	return options, errors.Join(userErr, projectErr)
 }
 
-// breakerAsks handles a denial that follows a full run of them, so that a bad rule cannot lock the agent out.
-// It reports whether the denial has become an ask.
-func (c *call) breakerAsks(setting string) bool {
-	opened := clients.Sentences(c.decision.Reason, fmt.Sprintf("The circuit breaker opened after %d denials in a row.", breakerDenials))
-	switch setting {
-	case config.BreakerAsk:
-		c.decision.Verdict, c.decision.AlwaysAsk, c.decision.Reason = rules.Ask, true, opened
-		c.decision.Prompt = "Run this call although the rule denies it?"
-	case config.BreakerAllow:
-		// With no person in the way, each run of denials lets only one call through.
-		if withLedger(c.Dirs, callsLedger, func(l *ledger) { l.put(entry{Key: c.runKey()}) }) == nil {
-			c.decision.Verdict, c.decision.Reason = rules.Allow, opened
-		}
-	}
-	return c.decision.Verdict == rules.Ask
-}
-
 func (c *call) askDashboard(ctx context.Context, request approval.Request, limit time.Time) (note string) {
 	// A client that gives up on its hook ends it with a signal. The ask still has to be recorded.
 	alive, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
@@ -158,7 +141,7 @@ func (c *call) tellOtherHook(change func(*entry)) {
 func (c *call) noteFile() string { return filepath.Join(c.Dirs.RunDir(), "note") }
 
 // awaitFirstHook waits for the hook that is asking about the same call, also while a person holds that one.
-func (c *call) awaitFirstHook(ctx context.Context, wait time.Duration, limit time.Time) (verdict personsVerdict, note string) {
+func (c *call) awaitFirstHook(ctx context.Context, wait time.Duration, limit time.Time) (verdict answerState, note string) {
 	ctx, cancel := context.WithDeadline(ctx, limit)
 	defer cancel()
 	e, began := c.shared.entry, time.Now()

@@ -19,26 +19,23 @@ const wrapperDoor = "shell"
 
 // checkpoint saves what a call could destroy. Where that fails, no rule may count on it, so the call is judged again.
 func (g *Gate) checkpoint(ctx context.Context, c *call) error {
-	changes, runs := c.decision.Changes, c.hook != nil && c.door == "hook" || c.layer && c.door == wrapperDoor
-	if !runs || c.trial || c.decision.Probe || !c.mayRun() || !changes.Tree && len(changes.Paths) == 0 {
+	runs := c.hook != nil && c.door == "hook" || c.layer && c.door == wrapperDoor
+	if !runs || c.trial || c.decision.Probe || !c.mayRun() || !c.mayChangeFiles() {
 		return nil
 	}
-	store := checkpoint.Load(c.Dirs, c.Project)
-	if !store.Enabled {
-		return nil
-	}
-	conversation := ""
+	changes, conversation := c.decision.Changes, ""
 	if c.hook != nil {
 		conversation = c.hook.Conversation
 	}
-	outcome := store.Project(c.Project).Take(ctx, checkpoint.Call{
+	outcome := checkpoint.Load(c.Dirs, c.Project).Project(c.Project).Take(ctx, checkpoint.Call{
 		ID: c.id, Client: cmp.Or(c.Client, c.door), Conversation: conversation, Subject: subjectOf(c.Call, changes.Paths),
 		Paths: changes.Paths, Tree: changes.Tree, EndangersGit: endangersGit(inputText(c.Call, "command")),
 	})
 	if outcome.Taken && c.layer {
 		defer func() { c.decision.Checkpoint = c.id }()
 	}
-	if unsaved := outcome.Unsaved || changes.CountsOnTree && outcome.Problem != nil; !unsaved || c.answer.verdict == approved {
+	unsaved := outcome.Unsaved || changes.CountsOnTree && outcome.Problem != nil
+	if !unsaved || c.answer.verdict == approved || c.answer.verdict == granted {
 		return nil
 	}
 	first := c.decision
@@ -47,6 +44,10 @@ func (g *Gate) checkpoint(ctx context.Context, c *call) error {
 		return err // The question has been put already.
 	}
 	return ask(ctx, c)
+}
+
+func (c *call) mayChangeFiles() bool {
+	return c.decision.Changes.Tree || len(c.decision.Changes.Paths) > 0
 }
 
 // subjectOf is the call as ssg undo shows it. Like the audit log, it holds no secret and no file's content.
@@ -71,7 +72,7 @@ func endangersGit(line string) bool {
 
 // noteChanges records what a call has changed, at the first hook that is told of its end.
 func noteChanges(ctx context.Context, c *call) error {
-	if c.shared.RecordID == 0 || c.shared.repeat || c.Target == rules.Read || c.Target == rules.Search {
+	if c.shared.Count == 0 || c.shared.repeat {
 		return nil
 	}
 	// In the background a call has only begun. Left open, it owns what it named up to the next checkpoint.
@@ -81,11 +82,4 @@ func noteChanges(ctx context.Context, c *call) error {
 	// Its entry was last written when it began, or when a question about it was answered.
 	began := time.Now().Add(-c.shared.age() - giveUp)
 	return checkpoint.Note(ctx, c.Dirs, c.Project, c.shared.recordID(), began)
-}
-
-// MayRead reports whether the rules of a project let an agent read a file without a question. A secret stays one
-// where they only observe.
-func (g *Gate) MayRead(project, path string) bool {
-	decision := g.Try(Request{Tool: "Read", Input: map[string]any{"file_path": path}, Workspace: project})
-	return !decision.Verdict.Stricter(rules.Log) && decision.WouldBe == ""
 }

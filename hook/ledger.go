@@ -51,9 +51,9 @@ type entry struct {
 	Hooks       [2]uint8 // How many hooks saw it: the client's own, and Claude Code's.
 	BreakerOpen bool     // The circuit breaker opened on it.
 	Finished    bool     // Its outcome is recorded.
-	Answer      personsVerdict
+	Answer      answerState
 
-	// Of a conversation.
+	// Count is a conversation's denials or holds, and of a call how many hooks found that it may change files.
 	Count uint8
 
 	HeldSeconds uint16 // How long after Updated the first hook of a call waits for a person.

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"time"
 
@@ -28,7 +27,7 @@ func (p Process) withPatience(ctx context.Context) (context.Context, context.Can
 	}
 	ctx, cancel := context.WithTimeout(ctx, longest)
 	ctx, end := context.WithCancelCause(ctx)
-	work := time.AfterFunc(giveUp, func() { end(errors.New("there was no answer within 20 s")) })
+	work := time.AfterFunc(giveUp, func() { end(errNoAnswer) })
 	return context.WithValue(ctx, patienceKey{}, patience{work, time.Now()}), func() { work.Stop(); cancel() }
 }
 

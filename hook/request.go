@@ -55,6 +55,13 @@ func (g *Gate) Decide(request Request) engine.Decision { return g.decideRequest(
 // Try judges a request and leaves no trace.
 func (g *Gate) Try(request Request) engine.Decision { return g.decideRequest(request, true) }
 
+// MayRead reports whether the rules of a project let an agent read a file without a question. A secret stays one
+// where they only observe.
+func (g *Gate) MayRead(project, path string) bool {
+	decision := g.Try(Request{Tool: "Read", Input: map[string]any{"file_path": path}, Workspace: project})
+	return !decision.Verdict.Stricter(rules.Log) && decision.WouldBe == ""
+}
+
 func (g *Gate) decideRequest(request Request, trial bool) engine.Decision {
 	return g.decide(context.Background(), g.requestCall(trial), request.decode).told()
 }

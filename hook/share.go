@@ -16,8 +16,6 @@ const (
 	repeatWindow = time.Minute
 	// A client runs an entry in two scopes at most, so a third visit is a new call.
 	scopes = 2
-	// breakerDenials is how many denials in a row open the circuit breaker.
-	breakerDenials = 5
 )
 
 // shared is what all hooks that see one call know about it. Every hook judges the call for itself; only the first
@@ -70,7 +68,9 @@ func (c *call) share() {
 		} else if c.hook.client.Breaker {
 			c.shared.BreakerOpen = c.countDenial(l)
 		}
-		c.shared.Hooks[whose]++
+		if c.shared.Hooks[whose]++; c.mayChangeFiles() {
+			c.shared.Count++
+		}
 		l.put(c.shared.entry)
 	})
 	if err != nil {
@@ -114,30 +114,6 @@ func (c *call) decidedHash() uint64 {
 func (c *call) passingHash(command string) uint64 {
 	return hashOf(c.Project, string(c.Target), inputText(c.Call, "path"), command)
 }
-
-// countDenial reports whether this call is denied after a full run of denials. Failures neither count nor end a
-// run, since nobody may get past the guard by breaking it. Nor do the system's denials, which no user may lift.
-func (c *call) countDenial(l *ledger) (open bool) {
-	denied := !c.mayRun()
-	if denied && (!byRule(c.decision) || stoppedBySystem(c.decision)) {
-		return false
-	}
-	run := l.get(c.runKey())
-	switch {
-	case denied && run.Count >= breakerDenials:
-		open = true
-	case denied:
-		run.Count++
-	case run.Count == 0:
-		return false
-	default:
-		run.Count = 0
-	}
-	l.put(run)
-	return open
-}
-
-func (c *call) runKey() digest { return digestOf("denials", cmp.Or(c.hook.Conversation, c.Project)) }
 
 // stoppedBySystem reports whether a system rule stops or asks about the call, whichever rule decided it.
 func stoppedBySystem(d engine.Decision) bool {

@@ -23,6 +23,8 @@ const (
 	bookkeepingWait = 4 * time.Second
 )
 
+var errNoAnswer = errors.New("there was no answer within 20 s")
+
 // run takes the steps in turn, up to the first that fails. A step that is given up leaves the call as it was.
 func (c *call) run(ctx context.Context, steps ...step) error {
 	var latest atomic.Pointer[call]
@@ -40,7 +42,7 @@ func (c *call) run(ctx context.Context, steps ...step) error {
 }
 
 func withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, giveUp, errors.New("there was no answer within 20 s"))
+	return context.WithTimeoutCause(ctx, giveUp, errNoAnswer)
 }
 
 // within runs work, and gives it up when ctx ends: a read from a pipe or a hung mount cannot be interrupted.

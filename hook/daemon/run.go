@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"ssg/internal/jsonline"
 	"ssg/internal/locate"
 	"ssg/internal/socket"
 )
@@ -77,11 +77,8 @@ func Run(ctx context.Context, dirs locate.Dirs, handler Handler, ready func(Info
 		}
 		now := info
 		now.Answered = answered.Load()
-		answer, err := json.Marshal(now)
-		if err != nil {
-			return nil
-		}
-		return append(answer, '\n')
+		answer, _ := jsonline.Of(now) // It holds only what JSON can.
+		return answer
 	})
 }
 
