@@ -1,14 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -35,11 +33,8 @@ Without an ID it is the latest that was stopped in this project. Then have the a
 Run this in your own terminal: an agent's ssg allow is denied. It never lifts a system rule.`,
 		Example: "  ssg allow\n  ssg allow 6f1c0a9be2d4473a --for 2h\n  ssg allow --always\n  ssg allow --list",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if o.where, err = locateHere(); err != nil {
-				return err
-			}
-			o.exceptions = (&hook.Gate{Dirs: o.where.dirs}).Exceptions()
+		RunE: runHere(func(cmd *cobra.Command, args []string, where here) error {
+			o.where, o.exceptions = where, exceptionsOf(where)
 			revokes := cmd.Flags().Changed("revoke")
 			switch {
 			case (o.list || revokes) && len(args) > 0:
@@ -58,7 +53,7 @@ Run this in your own terminal: an agent's ssg allow is denied. It never lifts a 
 				return err
 			}
 			return o.allow(cmd, cmp.Or(args...))
-		},
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.lasts, "for", "", "let the call through any number of times for this `DURATION`: 30m, 2h, 7d")
@@ -70,6 +65,8 @@ Run this in your own terminal: an agent's ssg allow is denied. It never lifts a 
 	cmd.MarkFlagsMutuallyExclusive("for", "always", "list", "revoke")
 	return cmd
 }
+
+func exceptionsOf(where here) hook.Exceptions { return (&hook.Gate{Dirs: where.dirs}).Exceptions() }
 
 func (o *allowOptions) allow(cmd *cobra.Command, id string) error {
 	lasts, isDuration := audit.ParseDuration(o.lasts)
@@ -126,15 +123,11 @@ func (o *allowOptions) allowForGood(cmd *cobra.Command, stop audit.Record) error
 }
 
 func (o *allowOptions) confirm(cmd *cobra.Command, question string) error {
-	if o.yes {
-		return nil
-	}
-	if !isTerminal(cmd.InOrStdin()) {
+	switch user := consoleOf(cmd); {
+	case o.yes:
+	case !user.canAsk():
 		return errors.New("there is no terminal to ask in, so nothing was allowed; add --yes")
-	}
-	fmt.Fprint(cmd.OutOrStdout(), question+" [y/N] ")
-	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // No answer is a no.
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	case !user.agrees(cmd.Context(), question):
 		return errors.New("nothing was allowed")
 	}
 	return nil
@@ -195,5 +188,3 @@ func (o *allowOptions) showAll(out io.Writer) error {
 	}
 	return err
 }
-
-func localTime(moment time.Time) string { return moment.Local().Format(time.DateTime) }

@@ -1,16 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -42,10 +39,9 @@ func checkClientFlag(cmd *cobra.Command, names []string) error {
 // applyRun is one init or uninstall, as the user sees it.
 type applyRun struct {
 	applyOptions
-	machine  resources.Machine
-	ctx      context.Context
-	in       io.Reader
-	out, err io.Writer
+	console
+	machine resources.Machine
+	ctx     context.Context
 }
 
 // machineHere describes this machine and the project that init would work on.
@@ -74,7 +70,7 @@ func (o *applyOptions) start(cmd *cobra.Command, scope config.Scope) (*applyRun,
 			err = errors.New("only an administrator can change the system level; run this with sudo, or look with --dry-run")
 		}
 	}
-	return &applyRun{*o, machine, cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()}, err
+	return &applyRun{*o, consoleOf(cmd), machine, cmd.Context()}, err
 }
 
 func (r *applyRun) reconcile(declare reconcile.Declare, approve reconcile.Approve) (plan.Plan, error) {
@@ -82,45 +78,20 @@ func (r *applyRun) reconcile(declare reconcile.Declare, approve reconcile.Approv
 	if r.dryRun {
 		return reconciler.Plan(declare)
 	}
-	reconciler.Waiting = func() { fmt.Fprintln(r.err, "Waiting for another ssg to finish...") }
-	var cancel func()
-	r.ctx, cancel = context.WithCancel(r.ctx)
-	defer cancel()
-	signals := make(chan os.Signal, 1)
-	defer signal.Stop(signals)
-	return reconciler.Apply(r.ctx, declare, func(proposed plan.Plan, before reconcile.State) error {
-		// Until now there was nothing to roll back, and catching signals costs two threads.
-		signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-		go func() { <-signals; cancel() }()
-		return approve(proposed, before)
-	})
+	reconciler.Waiting = r.sayWaiting
+	var stop func()
+	r.ctx, stop = interruptible(r.ctx)
+	defer stop()
+	return reconciler.Apply(r.ctx, declare, approve)
 }
-
-func (r *applyRun) canAsk() bool { return isTerminal(r.in) && isTerminal(r.err) }
 
 // confirm shows a plan and waits for a yes.
 func (r *applyRun) confirm(proposed plan.Plan, question string) error {
 	printPlan(r.err, proposed)
-	fmt.Fprintf(r.err, "%s\n%s [y/N] ", proposed.NoticeText(), question)
-	if saysYes(r.ctx, r.in) {
+	if r.agrees(r.ctx, proposed.NoticeText()+"\n"+question) {
 		return nil
 	}
 	return errors.New("nothing was written")
-}
-
-// saysYes waits for an answer, or for an interrupt.
-func saysYes(ctx context.Context, in io.Reader) bool {
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(in).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case said := <-answer:
-		return said == "y" || said == "yes"
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func (r *applyRun) show(result plan.Plan, noChanges string) error {

@@ -21,12 +21,13 @@ import (
 
 // auditOptions holds the flags that audit and blocked share.
 type auditOptions struct {
-	filter                audit.Filter
-	decisions             []string
-	project, since, until string
-	limit                 int
-	follow, json          bool
-	nothing               string // What to say when there is nothing to show.
+	rangeFlags
+	filter       audit.Filter
+	decisions    []string
+	until        string
+	limit        int
+	follow, json bool
+	nothing      string // What to say when there is nothing to show.
 }
 
 func newAuditCommand() *cobra.Command {
@@ -55,9 +56,8 @@ func (o *auditOptions) attach(cmd *cobra.Command, decisions []string) *cobra.Com
 	flags.StringVar(&o.filter.Client, "client", "", "only calls from this client")
 	flags.StringVar(&o.filter.Tool, "tool", "", "only calls of this tool")
 	flags.StringVar(&o.filter.Rule, "rule", "", "only calls decided by the rule with this id")
-	flags.StringVar(&o.project, "project", "", "only calls in the project that holds this `directory`")
 	flags.StringVar(&o.filter.Text, "text", "", "only calls that mention this, in any case (the same as TEXT)")
-	flags.StringVar(&o.since, "since", "", "only calls from this `time` on: 30m, 2h, 7d, 2026-01-31, 2026-01-31T14:00")
+	o.rangeFlags.attach(cmd)
 	flags.StringVar(&o.until, "until", "", "only calls before this `time`")
 	flags.IntVarP(&o.limit, "limit", "n", 50, "show at most this many; 0 shows all or, with --follow, only new ones")
 	flags.BoolVarP(&o.follow, "follow", "f", false, "show the latest calls oldest first, then each new one")
@@ -97,26 +97,33 @@ func (o *auditOptions) complete(dirs locate.Dirs, args []string) (err error) {
 	if o.filter.Decisions, err = audit.ParseVerdicts(o.decisions...); err != nil {
 		return err
 	}
-	if o.filter.Since, err = audit.ParseTime(o.since, time.Now()); err != nil {
-		return fmt.Errorf("--since: %w", err)
-	}
 	if o.filter.Until, err = audit.ParseTime(o.until, time.Now()); err != nil {
 		return fmt.Errorf("--until: %w", err)
 	}
-	o.filter.Project, err = projectFlag(dirs, o.project)
+	o.filter.Since, o.filter.Project, err = o.parse(dirs)
 	return err
 }
 
-// projectFlag finds the project that --project means, if that was given.
-func projectFlag(dirs locate.Dirs, given string) (string, error) {
-	if given == "" {
-		return "", nil
+// rangeFlags narrow the past calls that a command reads.
+type rangeFlags struct{ since, project string }
+
+func (f *rangeFlags) attach(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.since, "since", "", "only calls from this `time` on: 30m, 2h, 7d, 2026-01-31, 2026-01-31T14:00")
+	cmd.Flags().StringVar(&f.project, "project", "", "only calls in the project that holds this `directory`")
+}
+
+func (f *rangeFlags) parse(dirs locate.Dirs) (since time.Time, project string, err error) {
+	if since, err = audit.ParseTime(f.since, time.Now()); err != nil {
+		return since, "", fmt.Errorf("--since: %w", err)
 	}
-	dir, err := filepath.Abs(given)
-	if project := dirs.Project(dir); project != "" || err != nil {
-		return project, err
+	if f.project == "" {
+		return since, "", nil
 	}
-	return "", fmt.Errorf("--project: %s is not in a project", dir)
+	dir, err := filepath.Abs(f.project)
+	if project = dirs.Project(dir); project == "" && err == nil {
+		err = fmt.Errorf("--project: %s is not in a project", dir)
+	}
+	return since, project, err
 }
 
 func (o *auditOptions) list(cmd *cobra.Command, view *audit.View, out *recordPrinter) error {

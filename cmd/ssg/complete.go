@@ -1,15 +1,21 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"ssg/engine/rules"
+	"ssg/hook/audit"
 	"ssg/hook/clients"
 	"ssg/internal/config"
+	"ssg/internal/display"
 	"ssg/internal/locate"
+	"ssg/internal/undo"
 )
 
 // addCompletions tells the shells which values the flags and operands take. Where it says nothing, they offer files.
@@ -27,6 +33,8 @@ func addCompletions(root *cobra.Command) {
 		"audit":          records,
 		"blocked":        records,
 		"replay":         {"from": oneOf("claude-code", "codex", "gemini"), "rules": directory, "project": directory},
+		"undo":           {"since": found(changeIDs)},
+		"allow":          {"revoke": found(exceptionIDs)},
 		"eval":           {"rules": directory},
 		"mcp-server":     {"client": client, "tools": groups},
 		"hook post-eval": {"client": client},
@@ -37,7 +45,8 @@ func addCompletions(root *cobra.Command) {
 		"pack list":      {"scope": scope},
 	}
 	operands := map[string]cobra.CompletionFunc{
-		"hook": client, "allow": cobra.NoFileCompletions, "pack add": directory, "pack update": packNames, "pack remove": packNames,
+		"hook": client, "allow": found(stopIDs), "undo": undoOperands,
+		"pack add": directory, "pack update": found(packNames), "pack remove": found(packNames),
 	}
 	var visit func(cmd *cobra.Command)
 	visit = func(cmd *cobra.Command) {
@@ -70,12 +79,64 @@ func listOf(values ...string) cobra.CompletionFunc {
 	}
 }
 
-// packNames offers the packs of the scope that has been typed.
-func packNames(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
-	where, err := locateHere()
-	if err != nil || len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
+// found offers what find comes up with where the user stands, in that order. What cannot be read offers nothing.
+func found(find func(*cobra.Command, here) []string) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, _ string) (offers []string, _ cobra.ShellCompDirective) {
+		if where, err := locateHere(); err == nil && len(args) == 0 {
+			offers = find(cmd, where)
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	}
+}
+
+// offeredCalls is how many of the latest calls are offered.
+const offeredCalls = 30
+
+func described(id, text string) string {
+	return fmt.Sprintf("%s\t%.60s", display.Line(id), display.Line(text))
+}
+
+func undoOperands(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if slices.Contains(os.Args, "--") { // Paths follow. While it completes, cobra always reports a dash.
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return found(changeIDs)(cmd, args, typed)
+}
+
+func changeIDs(cmd *cobra.Command, where here) (ids []string) {
+	if history, err := undo.Load(cmd.Context(), checkpointsOf(where)); err == nil {
+		calls, _ := history.List(cmd.Context(), undo.Request{})
+		for _, call := range calls[:min(len(calls), offeredCalls)] {
+			ids = append(ids, described(call.ID, call.Call))
+		}
+	}
+	return ids
+}
+
+func stopIDs(_ *cobra.Command, where here) (ids []string) {
+	stops, _ := audit.Of(where.dirs).Latest(audit.Filter{Project: where.project, Decisions: append(audit.Stopped(), rules.Ask)}, offeredCalls)
+	for _, stop := range stops {
+		if exceptionsOf(where).Check(stop) == nil {
+			ids = append(ids, described(stop.ID, stop.Subject()))
+		}
+	}
+	return ids
+}
+
+func exceptionIDs(_ *cobra.Command, where here) (ids []string) {
+	grants, _ := exceptionsOf(where).Grants()
+	for _, grant := range grants {
+		ids = append(ids, described(grant.ID, grant.Subject))
+	}
+	saved, _ := exceptionsOf(where).Saved(where.project)
+	for _, rule := range saved {
+		ids = append(ids, described(rule.ID, rule.Condition))
+	}
+	return ids
+}
+
+// packNames offers the packs of the scope that has been typed.
+func packNames(cmd *cobra.Command, where here) (names []string) {
 	var declared config.Config // A faulty file still gives its other settings.
 	switch config.Scope(cmd.Flag("scope").Value.String()) {
 	case config.ScopeSystem:
@@ -88,5 +149,5 @@ func packNames(cmd *cobra.Command, args []string, _ string) (names []string, _ c
 	for _, pack := range declared.Packs {
 		names = append(names, pack.Name)
 	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return names
 }

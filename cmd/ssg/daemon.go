@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -42,7 +40,7 @@ The daemon is only a cache: a saved rule applies at once, and hooks reach the sa
 					describeDaemon(out, info)
 				}
 			default:
-				ctx, release := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+				ctx, release := interruptible(cmd.Context())
 				defer release()
 				gate := &hook.Gate{Dirs: dirs}
 				err = daemon.Run(ctx, dirs, gate.Answer, func(info daemon.Info) { describeDaemon(out, info) })
@@ -90,4 +88,17 @@ func showDaemon(out io.Writer, dirs locate.Dirs) error {
 
 func describeDaemon(out io.Writer, info daemon.Info) {
 	fmt.Fprintf(out, "The daemon is running (pid %d) at %s.\n", info.PID, display.Line(info.Socket))
+}
+
+// daemonState is the daemon's row in ssg status.
+func daemonState(dirs locate.Dirs) string {
+	switch info, err := daemon.Status(dirs); {
+	case err == nil && info.SameBuild():
+		return "running"
+	case err == nil:
+		return "running, but as another build, which these hooks do not use"
+	case daemon.HasRun(dirs):
+		return "not running; one ran before, and an upgrade ends it (ssg daemon --detach starts one)"
+	}
+	return "not running"
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"ssg/internal/locate"
 )
 
@@ -21,6 +23,17 @@ func locateHere() (here, error) {
 	}
 	dir, err := os.Getwd()
 	return here{dirs: dirs, dir: dir, project: dirs.Project(dir)}, err
+}
+
+// runHere makes the RunE of a command that has to know where it was started.
+func runHere(run func(cmd *cobra.Command, args []string, where here) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		where, err := locateHere()
+		if err != nil {
+			return err
+		}
+		return run(cmd, args, where)
+	}
 }
 
 // short spells a file below the current directory relative to it. Editors can jump to either form.

@@ -37,7 +37,7 @@ func newInitCommand() *cobra.Command {
 With nothing declared and no --client, init installs for the clients that it detects.`,
 		Example: "  ssg init --client=claude-code --dry-run\n  ssg init --client=antigravity,codex --accept-terms",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+		RunE:    o.run,
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.Clients, "client", nil, "the `CLIENTS` to add: all, or any of "+strings.Join(clients.Names(), ", "))
@@ -76,7 +76,7 @@ func (o *initOptions) request(cmd *cobra.Command) (resources.Install, error) {
 	return request, errors.Join(checkClientFlag(cmd, o.Clients), mcp.CheckGroups(o.MCPTools))
 }
 
-func (o *initOptions) run(cmd *cobra.Command) error {
+func (o *initOptions) run(cmd *cobra.Command, _ []string) error {
 	request, err := o.request(cmd)
 	if err != nil {
 		return err

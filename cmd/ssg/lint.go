@@ -12,7 +12,7 @@ import (
 
 func newLintCommand() *cobra.Command {
 	var asJSON, strict bool
-	command := &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "lint [PATH]",
 		Short: "Check rules and tool catalogs, and run the rules' examples",
 		Long: `Check rule files and tool catalogs, and run every CATCHES and SPARES example.
@@ -20,15 +20,15 @@ func newLintCommand() *cobra.Command {
 PATH is a rule file, a catalog, a directory of either, or a project. Without it, lint checks
 your own files and the current project's. The exit status is 1 if there is an error.`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			report, where, err := lintAt(args)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				err = printJSON(command.OutOrStdout(), report)
+				err = printJSON(cmd.OutOrStdout(), report)
 			} else {
-				printLintReport(command.OutOrStdout(), report, where)
+				printLintReport(cmd.OutOrStdout(), report, where)
 			}
 			if report.Errors > 0 || strict && report.Warnings > 0 {
 				return exitCode(1)
@@ -36,9 +36,9 @@ your own files and the current project's. The exit status is 1 if there is an er
 			return err
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	command.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning too")
-	return command
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 on a warning too")
+	return cmd
 }
 
 func lintAt(args []string) (engine.LintReport, here, error) {
@@ -70,11 +70,4 @@ func printLintReport(out io.Writer, report engine.LintReport, where here) {
 	}
 	fmt.Fprintf(out, "%s, %s, %s: %s, %s.\n", counted(report.Files, "file"), counted(report.Rules, "rule"),
 		counted(report.Examples, "example"), counted(report.Errors, "error"), counted(report.Warnings, "warning"))
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

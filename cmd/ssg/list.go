@@ -16,29 +16,25 @@ import (
 
 func newListCommand() *cobra.Command {
 	var asJSON bool
-	command := &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "Show the rules in force, in the order in which they are tried",
 		Long: `Show the rules in force here: the system's, the user's, the project's and self-protection, each in the
 order in which they are tried, and the operations that tool catalogs gate.`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			where, err := locateHere()
-			if err != nil {
-				return err
-			}
+		RunE: runHere(func(cmd *cobra.Command, _ []string, where here) error {
 			listing, err := new(engine.Evaluator).List(where.dirs.Home, where.project)
 			if err != nil {
 				return fmt.Errorf("%s\nCalls are denied until this is fixed; ssg lint shows every fault", display.Block(err.Error()))
 			}
 			if asJSON {
-				return printJSON(command.OutOrStdout(), listing)
+				return printJSON(cmd.OutOrStdout(), listing)
 			}
-			return printListing(command.OutOrStdout(), listing, where)
-		},
+			return printListing(cmd.OutOrStdout(), listing, where)
+		}),
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, with each rule's condition and message")
-	return command
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with each rule's condition and message")
+	return cmd
 }
 
 func printListing(out io.Writer, listing engine.Listing, where here) error {

@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -65,7 +62,7 @@ the pack in config.json with its commit and digest.`,
 	}
 	list := &cobra.Command{
 		Use: "list", Short: "Show the packs of every level, and whether their copies are intact", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return o.list(cmd.OutOrStdout()) },
+		RunE: runHere(o.list),
 	}
 	cmd := &cobra.Command{
 		Use: "pack", Short: "Share pinned sets of rules", Args: cobra.NoArgs,
@@ -95,7 +92,7 @@ func (o *packOptions) run(cmd *cobra.Command, declare func(resources.Machine, co
 		return err
 	}
 	var stop func()
-	run.ctx, stop = signal.NotifyContext(run.ctx, os.Interrupt, syscall.SIGTERM) // So that a fetch is cleared away.
+	run.ctx, stop = interruptible(run.ctx) // So that a fetch is cleared away.
 	defer stop()
 	result, err := run.reconcile(declare(run.machine, run.ctx, o.PackRequest), func(proposed plan.Plan, _ reconcile.State) error {
 		if run.canAsk() && !o.yes {
@@ -112,11 +109,8 @@ func (o *packOptions) run(cmd *cobra.Command, declare func(resources.Machine, co
 	return run.show(result, "Every pack is as its source has it.")
 }
 
-func (o *packOptions) list(out io.Writer) error {
-	where, err := locateHere()
-	if err != nil {
-		return err
-	}
+func (o *packOptions) list(cmd *cobra.Command, _ []string, where here) error {
+	out := cmd.OutOrStdout()
 	machine, err := resources.ThisMachine(where.dirs, where.project)
 	if err != nil {
 		return err

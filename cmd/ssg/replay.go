@@ -12,13 +12,11 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"ssg/cmd/ssg/internal/replay"
 	"ssg/engine"
-	"ssg/hook/audit"
 	"ssg/internal/display"
 	"ssg/internal/jsonline"
 	"ssg/internal/locate"
@@ -28,8 +26,9 @@ import (
 const progressEvery = 5000
 
 type replayOptions struct {
-	rules, since, project, from string
-	json                        bool
+	rangeFlags
+	rules, from string
+	json        bool
 }
 
 func newReplayCommand() *cobra.Command {
@@ -41,12 +40,11 @@ func newReplayCommand() *cobra.Command {
 It lists the calls whose verdict would change, and counts the stops. It runs and records nothing, and needs no install.`,
 		Example: "  ssg replay --from claude-code --since 30d\n  ssg replay --rules drafts --project .",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+		RunE:    o.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.rules, "rules", "", "use the rules in `DIR` in place of yours and the projects'")
-	flags.StringVar(&o.since, "since", "", "only calls from this `time` on: 30m, 2h, 7d, 2026-01-31, 2026-01-31T14:00")
-	flags.StringVar(&o.project, "project", "", "only calls in the project that holds this `directory`")
+	o.attach(cmd)
 	flags.StringVar(&o.from, "from", "", "read the transcripts of this `CLIENT`: claude-code, codex or gemini")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	return cmd
@@ -56,10 +54,7 @@ func (o *replayOptions) options() (options replay.Options, err error) {
 	if options.Dirs, err = locate.FromEnv(os.Getenv); err != nil {
 		return options, err
 	}
-	if options.Since, err = audit.ParseTime(o.since, time.Now()); err != nil {
-		return options, fmt.Errorf("--since: %w", err)
-	}
-	if options.Project, err = projectFlag(options.Dirs, o.project); err != nil {
+	if options.Since, options.Project, err = o.parse(options.Dirs); err != nil {
 		return options, err
 	}
 	if o.rules != "" {
@@ -73,7 +68,7 @@ func (o *replayOptions) options() (options replay.Options, err error) {
 	return options, nil
 }
 
-func (o *replayOptions) run(cmd *cobra.Command) error {
+func (o *replayOptions) run(cmd *cobra.Command, _ []string) error {
 	options, err := o.options()
 	if err != nil {
 		return err
@@ -127,7 +122,11 @@ var doubtTexts = map[replay.Doubt]string{
 }
 
 func printChange(out io.Writer, c replay.Change) error {
-	text := fmt.Sprintf("%s  %-14s  %-12s  %s", c.Time.Local().Format(time.DateTime), c.Was+" -> "+c.Decision, filepath.Base(cmp.Or(c.Project, "-")), c.Call)
+	verdict := fmt.Sprintf("%-6s", c.Decision)
+	if c.Was != "" {
+		verdict = fmt.Sprintf("%-14s", c.Was+" -> "+c.Decision)
+	}
+	text := fmt.Sprintf("%s  %s  %-12s  %s", localTime(c.Time), verdict, filepath.Base(cmp.Or(c.Project, "-")), c.Call)
 	if notes := strings.Trim(c.RuleID+"; "+doubtTexts[c.Doubt], "; "); notes != "" {
 		text += "  (" + notes + ")"
 	}
@@ -148,12 +147,15 @@ func printReplay(out io.Writer, s replay.Summary, fromLog bool) {
 		fmt.Fprintln(table)
 		table.Flush()
 	}
-	fmt.Fprintf(out, "%s judged: %d stopped, which is %.1f in 1,000. The verdict of %d would change.\n", counted(s.Calls, "call"), s.Stops, s.StopsIn1000, s.Changes)
+	fmt.Fprintf(out, "%s judged: %d stopped, which is %.1f in 1,000.", counted(s.Calls, "call"), s.Stops, s.StopsIn1000)
+	if fromLog {
+		fmt.Fprintf(out, " The verdict of %d would change.", s.Changes)
+	}
 	var doubts []string
 	for _, doubt := range slices.Sorted(maps.Keys(s.Doubts)) {
 		doubts = append(doubts, fmt.Sprintf("%s (%d)", doubtTexts[doubt], s.Doubts[doubt]))
 	}
-	fmt.Fprintf(out, "%d could not be judged faithfully%s.\n", s.Unfaithful, strings.TrimSuffix(": "+strings.Join(doubts, ", "), ": "))
+	fmt.Fprintf(out, "\n%d could not be judged faithfully%s.\n", s.Unfaithful, strings.TrimSuffix(": "+strings.Join(doubts, ", "), ": "))
 	fmt.Fprintln(out, "Files and git were looked at as they are today, not as they were then.")
 	if s.Calls == 0 && fromLog {
 		fmt.Fprintln(out, "To read a client's own transcripts, add --from and one of:", strings.Join(replay.Clients(), ", "))

@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"os/signal"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -33,16 +30,12 @@ func newServeCommand() *cobra.Command {
 		Long: `Start the dashboard on 127.0.0.1 and print its address. It serves all projects, and also runs the
 daemon if none runs. The address holds a token that approves calls: keep it from the agent.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: runHere(func(cmd *cobra.Command, _ []string, where here) error {
 			if port < 0 || port > math.MaxUint16 {
 				return fmt.Errorf("--port is %d; use a number from 0 to %d", port, math.MaxUint16)
 			}
-			where, err := locateHere()
-			if err != nil {
-				return err
-			}
 			return serve(cmd, where, port)
-		},
+		}),
 	}
 	cmd.Flags().IntVar(&port, "port", dashboard.DefaultPort, "the port to listen on; 0 picks a free one")
 	return cmd
@@ -51,7 +44,7 @@ daemon if none runs. The address holds a token that approves calls: keep it from
 func serve(cmd *cobra.Command, where here, port int) error {
 	var background sync.WaitGroup
 	defer background.Wait()
-	ctx, release := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, release := interruptible(cmd.Context())
 	defer release()
 	gate := &hook.Gate{Dirs: where.dirs}
 	return dashboard.Run(ctx, dashboard.Options{
@@ -59,9 +52,8 @@ func serve(cmd *cobra.Command, where here, port int) error {
 		Health:    func(project string) (dashboard.Health, error) { return health(where.dirs, project) },
 		Installed: func() []string { return resources.Machine{Dirs: where.dirs}.Projects() },
 		Undo: func(ctx context.Context, project checkpoint.Project, plan func(*undo.History) (*undo.Plan, error)) (*undo.Plan, string, error) {
-			reconciler := (&undoRun{where: where, err: cmd.ErrOrStderr()}).reconciler()
 			approve := func(*undo.Plan) error { return nil } // The dashboard's plan is the one that the person has seen.
-			return restore.Undo{Reconciler: reconciler, Project: project, Plan: plan, Approve: approve}.Run(ctx)
+			return restore.Undo{Reconciler: undoReconciler(where.dirs, consoleOf(cmd)), Project: project, Plan: plan, Approve: approve}.Run(ctx)
 		},
 		Ready: func(address string) {
 			started, announce := context.WithCancel(ctx)

@@ -11,6 +11,7 @@ import (
 
 	"ssg/hook/approval"
 	"ssg/hook/daemon"
+	"ssg/internal/checkpoint"
 	"ssg/internal/display"
 	"ssg/internal/locate"
 	"ssg/plan"
@@ -25,14 +26,14 @@ func newStatusCommand() *cobra.Command {
 		Long:  "Show the clients, layers and rules of this project, from the files alone. ssg doctor also runs them.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, status, err := statusHere()
+			machine, status, err := statusHere()
 			if err != nil {
 				return err
 			}
 			if asJSON {
 				return printJSON(cmd.OutOrStdout(), status)
 			}
-			return printStatus(cmd.OutOrStdout(), status)
+			return printStatus(cmd.OutOrStdout(), status, daemonState(machine.Dirs))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the status as JSON")
@@ -64,7 +65,7 @@ func statusHere() (resources.Machine, resources.Status, error) {
 	return machine, status, nil
 }
 
-func printStatus(out io.Writer, status resources.Status) error {
+func printStatus(out io.Writer, status resources.Status, daemon string) error {
 	running := map[bool]string{true: "running", false: "not running"}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Project\t%s\n", cmp.Or(display.Line(status.Project), "none"))
@@ -90,7 +91,7 @@ func printStatus(out io.Writer, status resources.Status) error {
 	}
 	fmt.Fprintf(table, "Layers\t%s\n", cmp.Or(strings.Join(layers, ", "), "none"))
 	printCheckpoints(table, status.Undo)
-	fmt.Fprintf(table, "Daemon\t%s\nDashboard\t%s\n", running[status.Daemon], running[status.Dashboard])
+	fmt.Fprintf(table, "Daemon\t%s\nDashboard\t%s\n", daemon, running[status.Dashboard])
 	if err := table.Flush(); err != nil {
 		return err
 	}
@@ -98,4 +99,23 @@ func printStatus(out io.Writer, status resources.Status) error {
 		fmt.Fprint(out, "\n", plan.Plan{Notices: status.Findings}.NoticeText())
 	}
 	return nil
+}
+
+// printCheckpoints adds the store's rows to the table of ssg status.
+func printCheckpoints(table io.Writer, store checkpoint.Summary) {
+	off, oldest := "", "no checkpoint yet"
+	if !store.Oldest.IsZero() {
+		oldest = "the oldest checkpoint is from " + localTime(store.Oldest)
+	}
+	if !store.Enabled {
+		off = "off; "
+	}
+	fmt.Fprintf(table, "Undo\t%s%s of %s used; %s\n", off, display.Bytes(store.Bytes), display.Bytes(store.MaxBytes), oldest)
+	const shown = 5
+	for _, file := range store.TooLarge[:min(shown, len(store.TooLarge))] {
+		fmt.Fprintf(table, "\ttoo large to save: %s (%s)\n", display.Line(string(file.Path)), display.Bytes(file.Bytes))
+	}
+	if more := len(store.TooLarge) - shown; more > 0 {
+		fmt.Fprintf(table, "\tand %d more, which --json lists\n", more)
+	}
 }

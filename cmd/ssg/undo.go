@@ -4,12 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,20 +14,26 @@ import (
 	"ssg/hook/audit"
 	"ssg/internal/checkpoint"
 	"ssg/internal/display"
+	"ssg/internal/locate"
 	"ssg/internal/undo"
 	"ssg/internal/undo/restore"
 	"ssg/reconcile"
 )
 
-type undoOptions struct {
+// undoRun is one ssg undo, as the user sees it.
+type undoRun struct {
 	applyOptions
 	request                             undo.Request
 	since                               string
 	list, diff, yes, purge, allProjects bool
+
+	console
+	where   here
+	project checkpoint.Project
 }
 
 func newUndoCommand() *cobra.Command {
-	var o undoOptions
+	var r undoRun
 	cmd := &cobra.Command{
 		Use:   "undo [ID] [-- PATH...]",
 		Short: "Take back what an agent's call did to files",
@@ -46,40 +48,43 @@ It first saves all that it replaces or removes, so it can itself be undone. It n
   ssg undo --since 20m
   ssg undo -- notes/plan.md`,
 		Args: cobra.ArbitraryArgs,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			where, err := locateHere()
-			if err == nil {
-				err = o.parse(cmd, args, where)
-			}
-			if err != nil {
-				return err
-			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-			defer stop()
-			run := undoRun{o, where, checkpoint.Load(where.dirs, where.project).Nearest(where.project, where.dir), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()}
-			switch {
-			case o.purge:
-				return run.purgeCheckpoints(ctx)
-			case o.list || o.dryRun:
-				return run.preview(ctx)
-			}
-			return run.apply(ctx)
-		},
+		RunE: runHere(r.run),
 	}
-	o.attach(cmd)
+	r.attach(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&o.since, "since", "", "that call and all after it: a call's id, an age such as 20m, or a `TIME`")
-	flags.StringVar(&o.request.Conversation, "conversation", "", "the calls of the conversation with this `ID`")
-	flags.BoolVar(&o.list, "list", false, "list the calls that changed files, the latest first")
-	flags.BoolVar(&o.diff, "diff", false, "show how each file would change")
-	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
-	flags.BoolVar(&o.request.Force, "force", false, "also take back the files that are in conflict")
-	flags.BoolVar(&o.purge, "purge", false, "delete this project's checkpoints for good")
-	flags.BoolVar(&o.allProjects, "all-projects", false, "with --purge: those of all projects")
+	flags.StringVar(&r.since, "since", "", "that call and all after it: a call's id, an age such as 20m, or a `TIME`")
+	flags.StringVar(&r.request.Conversation, "conversation", "", "the calls of the conversation with this `ID`")
+	flags.BoolVar(&r.list, "list", false, "list the calls that changed files, the latest first")
+	flags.BoolVar(&r.diff, "diff", false, "show how each file would change")
+	flags.BoolVarP(&r.yes, "yes", "y", false, "do not ask")
+	flags.BoolVar(&r.request.Force, "force", false, "also take back the files that are in conflict")
+	flags.BoolVar(&r.purge, "purge", false, "delete this project's checkpoints for good")
+	flags.BoolVar(&r.allProjects, "all-projects", false, "with --purge: those of all projects")
 	return cmd
 }
 
-func (o *undoOptions) parse(cmd *cobra.Command, args []string, where here) error {
+// checkpointsOf finds the checkpoints that a user means who stands there.
+func checkpointsOf(where here) checkpoint.Project {
+	return checkpoint.Load(where.dirs, where.project).Nearest(where.project, where.dir)
+}
+
+func (r *undoRun) run(cmd *cobra.Command, args []string, where here) error {
+	r.console, r.where, r.project = consoleOf(cmd), where, checkpointsOf(where)
+	if err := r.parse(cmd, args); err != nil {
+		return err
+	}
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	switch {
+	case r.purge:
+		return r.purgeCheckpoints(ctx)
+	case r.list || r.dryRun:
+		return r.preview(ctx)
+	}
+	return r.apply(ctx)
+}
+
+func (r *undoRun) parse(cmd *cobra.Command, args []string) error {
 	ids, paths := args, []string(nil)
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		if ids, paths = args[:dash], args[dash:]; len(paths) == 0 {
@@ -90,36 +95,27 @@ func (o *undoOptions) parse(cmd *cobra.Command, args []string, where here) error
 		if path == "" {
 			return errors.New("a path is empty")
 		} else if !filepath.IsAbs(path) {
-			path = where.dir + string(filepath.Separator) + path
+			path = r.where.dir + string(filepath.Separator) + path
 		}
-		o.request.Paths = append(o.request.Paths, checkpoint.Places(path)...)
+		r.request.Paths = append(r.request.Paths, checkpoint.Places(path)...)
 	}
-	o.request.ID = strings.Join(ids, " ")
+	r.request.ID = strings.Join(ids, " ")
 	// An unset variable would otherwise choose another call.
-	empty := len(ids) == 1 && ids[0] == "" || cmd.Flags().Changed("since") && o.since == "" || cmd.Flags().Changed("conversation") && o.request.Conversation == ""
-	chooses := o.since != "" || o.request.Conversation != ""
+	empty := len(ids) == 1 && ids[0] == "" || cmd.Flags().Changed("since") && r.since == "" || cmd.Flags().Changed("conversation") && r.request.Conversation == ""
+	chooses := r.since != "" || r.request.Conversation != ""
 	switch {
 	case empty:
 		return errors.New("an id or a time is empty; give one, or leave it out")
-	case len(ids) > 1 || strings.Trim(o.request.ID, "0123456789abcdef") != "":
-		return fmt.Errorf("%q is not a call's id; ssg undo --list shows those, and paths go after --", o.request.ID)
+	case len(ids) > 1 || strings.Trim(r.request.ID, "0123456789abcdef") != "":
+		return fmt.Errorf("%q is not a call's id; ssg undo --list shows those, and paths go after --", r.request.ID)
 	case len(ids) > 0 && chooses:
 		return errors.New("give an id, or --since and --conversation, but not both")
-	case o.purge && (len(args) > 0 || chooses || o.list || o.diff):
+	case r.purge && (len(args) > 0 || chooses || r.list || r.diff):
 		return errors.New("--purge deletes all of the project's checkpoints; it takes no call, path, --list or --diff")
-	case o.allProjects && !o.purge:
+	case r.allProjects && !r.purge:
 		return errors.New("--all-projects goes only with --purge")
 	}
 	return nil
-}
-
-// undoRun is one ssg undo, as the user sees it.
-type undoRun struct {
-	undoOptions
-	where    here
-	project  checkpoint.Project
-	in       io.Reader
-	out, err io.Writer
 }
 
 // resolve completes the request with the time of --since.
@@ -170,11 +166,8 @@ func (r *undoRun) plan(ctx context.Context, history *undo.History) (*undo.Plan, 
 	return plan, ctx.Err()
 }
 
-func (r *undoRun) reconciler() reconcile.Reconciler {
-	return reconcile.Reconciler{
-		Home: r.where.dirs.Home, DataDir: r.where.dirs.Data(), Disk: reconcile.RealDisk{},
-		Waiting: func() { fmt.Fprintln(r.err, "Waiting for another ssg to finish...") },
-	}
+func undoReconciler(dirs locate.Dirs, user console) reconcile.Reconciler {
+	return reconcile.Reconciler{Home: dirs.Home, DataDir: dirs.Data(), Disk: reconcile.RealDisk{}, Waiting: user.sayWaiting}
 }
 
 func (r *undoRun) preview(ctx context.Context) error {
@@ -183,42 +176,33 @@ func (r *undoRun) preview(ctx context.Context) error {
 		return err
 	}
 	if r.list {
-		request, err := r.resolve(history)
-		if err != nil {
-			return err
-		}
-		entries, err := history.List(ctx, request)
-		if err != nil {
-			return err
-		}
-		return r.printList(entries)
+		return r.printList(ctx, history)
 	}
 	plan, err := r.plan(ctx, history)
 	if err != nil {
 		return err
 	}
-	if r.reconciler().Interrupted() {
+	if undoReconciler(r.where.dirs, r.console).Interrupted() {
 		plan.Notes = append(plan.Notes, "Another run is under way, or was interrupted. An undo first finishes that one or takes it back, so its plan may differ.")
 	}
-	return r.print(r.out, plan.Report())
+	return r.print(plan.Report(), false)
 }
 
 func (r *undoRun) apply(ctx context.Context) error {
 	asked, progress := false, progressLine{out: r.err}
 	plan, id, err := restore.Undo{
-		Reconciler: r.reconciler(), Project: r.project, Progress: progress.update,
+		Reconciler: undoReconciler(r.where.dirs, r.console), Project: r.project, Progress: progress.update,
 		Plan: func(history *undo.History) (*undo.Plan, error) {
 			plan, err := r.plan(ctx, history)
 			if err == nil && !r.yes && !r.canAsk() && len(plan.Calls) > 0 {
-				err = errors.Join(r.print(r.out, plan.Report()), errNeedsYes)
+				err = errors.Join(r.print(plan.Report(), false), errNeedsYes)
 			}
 			return plan, err
 		},
 		Approve: func(plan *undo.Plan) error {
-			if asked = !r.yes; !asked {
-				return nil
+			if asked = !r.yes; asked {
+				r.printText(r.err, plan.Report(), false)
 			}
-			r.printText(r.err, plan.Report(), false)
 			return r.ask(ctx, "Take this back? What it replaces is saved first, so the undo can be undone.")
 		},
 	}.Run(ctx)
@@ -226,12 +210,8 @@ func (r *undoRun) apply(ctx context.Context) error {
 		return err
 	}
 	report := plan.Report()
-	if report.Applied, report.ID = true, id; r.json {
-		err = printJSON(r.out, report)
-	} else {
-		r.printText(r.out, report, asked)
-	}
-	if err == nil && !plan.Complete() {
+	report.Applied, report.ID = true, id
+	if err = r.print(report, asked); err == nil && !plan.Complete() {
 		return exitCode(1)
 	}
 	return err
@@ -239,11 +219,12 @@ func (r *undoRun) apply(ctx context.Context) error {
 
 var errNeedsYes = errors.New("nothing was changed: there is no terminal to ask on, so add --yes")
 
-func (r *undoRun) canAsk() bool { return isTerminal(r.in) && isTerminal(r.err) }
-
 func (r *undoRun) ask(ctx context.Context, question string) error {
-	fmt.Fprintf(r.err, "\n%s [y/N] ", question)
-	if !saysYes(ctx, r.in) {
+	switch {
+	case r.yes:
+	case !r.canAsk():
+		return errNeedsYes
+	case !r.agrees(ctx, "\n"+question):
 		return errors.New("nothing was changed")
 	}
 	return nil
@@ -256,12 +237,8 @@ func (r *undoRun) purgeCheckpoints(ctx context.Context) error {
 	}
 	before := r.project.Summary().Bytes
 	if !r.dryRun {
-		err := r.reconciler().Replace(ctx, func(string) (_ []reconcile.Replacement, err error) {
-			if !r.yes && !r.canAsk() {
-				return nil, errNeedsYes
-			} else if !r.yes {
-				err = r.ask(ctx, "Delete the checkpoints of "+whose+"? No earlier call can be undone after that.")
-			}
+		err := undoReconciler(r.where.dirs, r.console).Replace(ctx, func(string) (_ []reconcile.Replacement, err error) {
+			err = r.ask(ctx, "Delete the checkpoints of "+whose+"? No earlier call can be undone after that.")
 			for i := 0; i < len(projects) && err == nil; i++ {
 				err = projects[i].Purge(ctx)
 			}

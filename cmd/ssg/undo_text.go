@@ -1,20 +1,27 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
-	"time"
 
-	"ssg/internal/checkpoint"
 	"ssg/internal/display"
 	"ssg/internal/undo"
 	"ssg/plan"
 )
 
-func (r *undoRun) printList(entries []undo.Entry) error {
+func (r *undoRun) printList(ctx context.Context, history *undo.History) error {
+	request, err := r.resolve(history)
+	if err != nil {
+		return err
+	}
+	entries, err := history.List(ctx, request)
+	if err != nil {
+		return err
+	}
 	if r.json {
 		for _, entry := range entries {
 			if err := printJSON(r.out, entry); err != nil {
@@ -30,7 +37,7 @@ func (r *undoRun) printList(entries []undo.Entry) error {
 	table := tabwriter.NewWriter(r.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TIME\tID\tCLIENT\tCHANGED\tADDED\tREMOVED\tCALL")
 	for _, e := range entries {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%d\t%s\n", e.Time.Local().Format(time.DateTime), e.ID, display.Line(e.Client), e.Changed, e.Added, e.Removed, callText(e))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%d\t%s\n", localTime(e.Time), e.ID, display.Line(e.Client), e.Changed, e.Added, e.Removed, callText(e))
 	}
 	return table.Flush()
 }
@@ -56,11 +63,11 @@ func callText(e undo.Entry) string {
 	return text
 }
 
-func (r *undoRun) print(out io.Writer, report undo.Report) error {
+func (r *undoRun) print(report undo.Report, asked bool) error {
 	if r.json {
-		return printJSON(out, report)
+		return printJSON(r.out, report)
 	}
-	r.printText(out, report, false)
+	r.printText(r.out, report, asked)
 	return nil
 }
 
@@ -73,7 +80,7 @@ func (r *undoRun) printText(out io.Writer, report undo.Report, asked bool) {
 	if !asked {
 		text.WriteString(heading(report.Project))
 		for _, call := range report.Calls {
-			fmt.Fprintf(&text, "Call %s  %s  %s  %s\n", call.ID, call.Time.Local().Format(time.DateTime), display.Line(call.Client), callText(call))
+			fmt.Fprintf(&text, "Call %s  %s  %s  %s\n", call.ID, localTime(call.Time), display.Line(call.Client), callText(call))
 		}
 		style := plan.Style{Colour: useColour(out)}
 		for i, change := range report.Changes {
@@ -125,25 +132,6 @@ func (r *undoRun) closing(report undo.Report) string {
 		return fmt.Sprintf("Done: %d restored, %d changed back, %d removed. To take this undo back: ssg undo %s", counts.Create, counts.Update, counts.Delete, report.ID)
 	default:
 		return fmt.Sprintf("Plan: %d to restore, %d to change back, %d to remove. The undo can itself be undone.", counts.Create, counts.Update, counts.Delete)
-	}
-}
-
-// printCheckpoints adds the store's rows to the table of ssg status.
-func printCheckpoints(table io.Writer, store checkpoint.Summary) {
-	text := fmt.Sprintf("%s of %s used; no checkpoint yet", display.Bytes(store.Bytes), display.Bytes(store.MaxBytes))
-	if !store.Oldest.IsZero() {
-		text = strings.Replace(text, "no checkpoint yet", "the oldest checkpoint is from "+store.Oldest.Local().Format(time.DateTime), 1)
-	}
-	if !store.Enabled {
-		text = "off; " + text
-	}
-	fmt.Fprintf(table, "Undo\t%s\n", text)
-	const shown = 5
-	for _, file := range store.TooLarge[:min(shown, len(store.TooLarge))] {
-		fmt.Fprintf(table, "\ttoo large to save: %s (%s)\n", display.Line(string(file.Path)), display.Bytes(file.Bytes))
-	}
-	if more := len(store.TooLarge) - shown; more > 0 {
-		fmt.Fprintf(table, "\tand %d more, which --json lists\n", more)
 	}
 }
 

@@ -33,7 +33,7 @@ func newUninstallCommand() *cobra.Command {
 scopes, stops the daemon and deletes its data in ~/.sigmashake. What you wrote stays, and so does what
 other projects still need.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+		RunE: o.run,
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&o.Clients, "client", nil, "remove only these `CLIENTS`")
@@ -45,7 +45,7 @@ other projects still need.`,
 	return cmd
 }
 
-func (o *uninstallOptions) run(cmd *cobra.Command) error {
+func (o *uninstallOptions) run(cmd *cobra.Command, _ []string) error {
 	if err := errors.Join(checkClientFlag(cmd, o.Clients), checkScope(o.scope, config.ScopeSystem)); err != nil {
 		return err
 	}

@@ -48,13 +48,16 @@ func Status(dirs locate.Dirs) (Info, error) {
 	if errors.Is(err, ErrNotRunning) {
 		return info, err
 	}
-	if err == nil {
-		err = json.Unmarshal(answer, &info)
-	}
-	if err != nil || info.PID == 0 {
+	if err != nil || json.Unmarshal(answer, &info) != nil || info.PID == 0 {
 		return info, unresponsive(dirs)
 	}
 	return info, nil
+}
+
+// HasRun reports whether a daemon has ever run for this user. Its lock stays when it ends.
+func HasRun(dirs locate.Dirs) bool {
+	_, err := os.Lstat(dirs.DaemonSocket() + ".lock")
+	return err == nil
 }
 
 // Stop asks the daemon to end and waits until its socket is gone. It reports whether one was running. It sends no

@@ -36,7 +36,7 @@ type Past struct {
 	engine.Call
 	ID    string
 	Time  time.Time
-	Was   rules.Verdict // By the rules of the time. A call in a transcript counts as allowed.
+	Was   rules.Verdict // By the rules of the time. A transcript does not say.
 	Doubt Doubt
 
 	omitted bool
@@ -50,7 +50,7 @@ type Options struct {
 	Project  string
 }
 
-// Change is a call whose verdict would change, redacted as the log is.
+// Change is a call whose verdict would change, or one in a transcript that would not simply pass. It is redacted as the log is.
 type Change struct {
 	Time     time.Time     `json:"time"`
 	ID       string        `json:"id,omitempty"`
@@ -58,7 +58,7 @@ type Change struct {
 	Project  string        `json:"project,omitempty"`
 	Tool     string        `json:"tool"`
 	Call     string        `json:"call"`
-	Was      rules.Verdict `json:"was"`
+	Was      rules.Verdict `json:"was,omitempty"`
 	Decision rules.Verdict `json:"decision"`
 	RuleID   string        `json:"rule_id,omitempty"`
 	Doubt    Doubt         `json:"doubt,omitempty"`
@@ -132,7 +132,7 @@ func Run(calls iter.Seq2[Past, error], o Options, changed func(Change) error, pr
 		if decision.RuleID != "" {
 			counts[Count{RuleID: decision.RuleID, Decision: verdict}]++
 		}
-		if progress(summary.Calls); verdict != past.Was {
+		if progress(summary.Calls); verdict != cmp.Or(past.Was, rules.Allow) {
 			summary.Changes++
 			if err := changed(past.change(verdict, decision.RuleID)); err != nil {
 				return summary, err

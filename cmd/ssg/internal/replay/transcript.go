@@ -18,7 +18,6 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"ssg/engine/rules"
 	"ssg/hook/clients"
 	"ssg/internal/client"
 	"ssg/internal/locate"
@@ -150,7 +149,7 @@ func (r *reader) past(t *transcript, u use) Past {
 		r.projects[t.workspace] = r.Dirs.Project(t.workspace)
 	}
 	call.Dirs, call.Project, call.Dir = r.Dirs, r.projects[t.workspace], locate.From(t.workspace, t.cwd, u.Cwd, call.Dir)
-	return Past{Call: call, ID: u.CallID, Time: u.time, Was: rules.Allow}
+	return Past{Call: call, ID: u.CallID, Time: u.time}
 }
 
 // lines yields the lines that are not blank, each good until the next. One that is too long or broken off is nil.
