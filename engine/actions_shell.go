@@ -29,7 +29,7 @@ func (l *actionList) addInner(line string) error {
 		action.Inner, action.Effect = true, string(fact.Effect)
 		action.Command, action.Program, action.Args = fact.Command, fact.Program, fact.Args
 		action.Operation = l.operationOf(fact)
-		known := detail{other: fact.Other, git: fact.Git, script: fact.Script}
+		known := detail{other: fact.Other, git: fact.Git, script: fact.Script, contained: fact.Contained}
 		if fact.Script != nil {
 			l.inScript(&action, fact.Script)
 		}

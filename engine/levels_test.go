@@ -194,6 +194,7 @@ func TestChangesSayWhatToSave(t *testing.T) {
 		"make": true, "./ls": true, "$CMD": true, "echo > a": true, "sed 'w b' a": true, "sort -uo b a": true, "git pull": true,
 		"find . -exec tidy {} +": true, "echo $(tidy)": true, "env tidy": true, "git branch -D old": true,
 		"mkdir -p a/b ~/c": false, "rm -rf ~/.cache/pip ~/.cache/uv/*": false, "find ~/.cache/pip -delete": false,
+		"bash -lc 'ls; git -C a log'": false, "export A=1; sudo ls": false, `bash -c "$CODE"`: true, "bash a.sh": true, "sudo -s": true, "git -c diff.a.textconv=tidy diff": true,
 		"./mkdir a": true, "mkdir $D": true, "mkdir a >log": true, "./rm ~/.cache/pip": true, "rm -r ~/.cache/pip a": true, "rm -r ~/.cache/pip $D": true,
 		"rm -r ~/.cache/$D": true, "cat list | xargs rm ~/.cache/pip": true, "rm ~/.cache/pip $(cat list)": true, "mv a ~/.cache/a": true,
 	} {

@@ -16,7 +16,7 @@ const restoreOperation = "restore"
 
 // earlier is what the commands of a line have done before a later one runs. Each part is made when first needed.
 type earlier struct {
-	written map[string][]int
+	written map[string]int
 	renames []int
 	moved   map[int]loss.Loss
 }
@@ -74,14 +74,14 @@ func (l *actionList) movedLoss(i int) loss.Loss {
 	return l.moved[i]
 }
 
-// writes lists, for each path that the line writes and for each directory above one, the actions that do.
-func (l *actionList) writes() map[string][]int {
+// firstWrites gives, for each path that the line writes and for each directory above one, the first action that does.
+func (l *actionList) firstWrites() map[string]int {
 	if l.written == nil {
-		l.written = map[string][]int{}
-		for i := range l.actions {
+		l.written = map[string]int{}
+		for i := range slices.Backward(l.actions) {
 			if a := &l.actions[i]; l.details[i].onThisDisk && rules.Write.Covers(a.Target) && (a.Effect == string(shell.Overwrite) || a.Effect == string(shell.Append)) {
 				for name := loss.FixedStart(a.Paths[0]); name != "/" && name != "."; name = path.Dir(name) {
-					l.written[name] = append(l.written[name], i)
+					l.written[name] = i
 				}
 			}
 		}
@@ -90,8 +90,8 @@ func (l *actionList) writes() map[string][]int {
 }
 
 func (l *actionList) writtenBefore(i int, name string) bool {
-	writers := l.writes()[loss.FixedStart(name)]
-	return len(writers) > 0 && writers[0] < i && l.actions[writers[0]].Command != l.actions[i].Command
+	first, isWritten := l.firstWrites()[loss.FixedStart(name)]
+	return isWritten && first < i && l.actions[first].Command != l.actions[i].Command
 }
 
 // movedInto lists the earlier renames that bring something to a path, into it, or to a directory above it.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"strings"
 
 	"ssg/engine/internal/loss"
 	"ssg/engine/paths"
@@ -36,7 +35,7 @@ func (l *actionList) discardLoss(i int) loss.Loss {
 			discards, moved = append(discards, first.Command), moved || firstUse.Revision != ""
 		case !cleans && isGit(first, "checkout", "switch"):
 			moved = true
-		case mayMakeWork(first):
+		case l.mayMakeWork(j):
 			return unknown
 		}
 	}
@@ -53,16 +52,12 @@ func (l *actionList) inOwnRepository(i int) bool {
 		!slices.ContainsFunc(l.actions[1:i], func(a rules.Action) bool { return a.Program == "ln" })
 }
 
-func mayMakeWork(a *rules.Action) bool {
+func (l *actionList) mayMakeWork(i int) bool {
+	a := &l.actions[i]
 	if isGit(a, "fetch", "branch", "tag") || a.Place == paths.Temp || !a.Inner && a.Target == rules.Execution {
 		return false
 	}
-	return rules.Write.Covers(a.Target) || a.Target == rules.Execution && !changesNoFile(a) && !startsNext(a)
-}
-
-// startsNext picks out the wrappers, whose own commands are actions too.
-func startsNext(a *rules.Action) bool {
-	return slices.Contains([]string{"sudo", "nice", "time"}, a.Program) || slices.Contains([]string{"bash", "sh", "zsh"}, a.Program) && len(a.Args) == 2 && strings.HasSuffix(a.Args[0], "c")
+	return rules.Write.Covers(a.Target) || a.Target == rules.Execution && !l.details[i].contained
 }
 
 // isGit reports whether an action is git with one of the subcommands, which have one word or two.

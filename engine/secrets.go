@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -54,6 +55,16 @@ func (l *actionList) SecretGlobs() (globs []string) {
 		}
 	}
 	return globs
+}
+
+// IsLoadable goes by names and not by the rules, so that a script cannot read what a user's own rule protects.
+func (*actionList) IsLoadable(name string) bool {
+	const globs = ".env* *.env .flaskenv .dev.vars .secrets secrets secrets.* credentials.* client_secret* service*account*.json *adminsdk*.json *.pem *.key *.p8 *.p12 *.pfx"
+	base := strings.ToLower(path.Base(name))
+	if slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".sql", ".mk"}, path.Ext(base)) || strings.Contains(name, "/.ssh/") || strings.Contains(name, "/.aws/") {
+		return false
+	}
+	return slices.ContainsFunc(strings.Fields(globs), func(glob string) bool { matches, _ := path.Match(glob, base); return matches })
 }
 
 // grep says what a client's search tool looks for.

@@ -20,6 +20,7 @@ type detail struct {
 	other      string     // The other end of a copy or a rename.
 	git        *shell.Git // What a discard, a stash or a push works on.
 	script     *shell.Script
+	contained  bool // A command whose changes to files are all actions of their own.
 
 	looked map[string]string
 }
@@ -61,7 +62,7 @@ func (l *actionList) lookAnew(i int, field string) string {
 	applies := known.onThisDisk
 	switch field {
 	case rules.GuardField:
-		if known.git != nil && a.Effect != string(shell.GitLeaseRemote) && l.takesGuard(*known.git, l.actions[:i]) {
+		if known.git != nil && a.Effect != string(shell.GitLeaseRemote) && l.takesGuard(known.git) {
 			return guard.Uncommitted
 		}
 		kind := l.guard.Of(a)
@@ -127,26 +128,14 @@ func switchesBranch(a rules.Action) bool {
 		a.Program == "git" && len(a.Args) > 2 && a.Args[0] == "rebase" && !slices.ContainsFunc(a.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") })
 }
 
-// leaveAllStaged reports whether commands add the untracked files to the index, and do not commit them.
-func leaveAllStaged(actions []rules.Action) (staged bool) {
-	for _, a := range actions {
-		if a.Program == "git" && len(a.Args) > 0 {
-			all := len(a.Args) == 2 && a.Args[0] == "add" && slices.Contains([]string{"-A", "--all", ":/"}, a.Args[1])
-			staged = staged && a.Args[0] != "commit" || all || a.Args[0] == "add" && slices.Contains(a.Args, ".") && !slices.Contains(a.Args, "-u")
-		}
-	}
-	return staged
-}
-
 // takesGuard reports whether git would take away files of the guard, or what makes them guard.
-func (l *actionList) takesGuard(use shell.Git, before []rules.Action) bool {
+func (l *actionList) takesGuard(use *shell.Git) bool {
 	if l.on.assumed != nil {
 		return l.on.assumed[rules.GuardField] == guard.Uncommitted
 	}
-	use.Untracked = use.Untracked || use.Tracked && len(use.Operands) == 0 && leaveAllStaged(before)
-	_, taken, _ := l.survey().Taken(&use)
-	replaced := l.survey().Replaced(&use)
-	for i, name := range slices.Concat(taken, replaced) {
+	_, taken, _ := l.survey().Taken(use)
+	taken = append(taken, l.survey().TakenOnceStaged(*use)...)
+	for i, name := range slices.Concat(taken, l.survey().Replaced(use)) {
 		action := l.base
 		action.Target, action.Effect = rules.Write, string(shell.Delete)
 		action.Place, action.Paths = l.layout.Locate(name)

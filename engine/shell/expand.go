@@ -122,6 +122,9 @@ func (a *walker) part(part syntax.WordPart, context quoting, leading bool) []str
 	case *syntax.ParamExp:
 		values := []string{val.Unknown}
 		a.Nested(func() { values = a.parameter(part) })
+		if context == inHeredoc || context == inQuotes && joinsElements(part) {
+			values = val.Each(values, joinFields)
+		}
 		return a.split(values, context)
 	case *syntax.CmdSubst:
 		out := val.Unknown
@@ -156,6 +159,14 @@ func (a *walker) part(part syntax.WordPart, context quoting, leading bool) []str
 	}
 	return []string{val.Unknown}
 }
+
+// joinsElements recognises $* and ${name[*]}, which in quotes are one word.
+func joinsElements(p *syntax.ParamExp) bool {
+	index, isWord := p.Index.(*syntax.Word)
+	return isWord && index.Lit() == "*" || p.Param != nil && p.Param.Value == "*"
+}
+
+func joinFields(value string) string { return strings.ReplaceAll(value, val.FieldBreak, " ") }
 
 // processSubstitution returns the name of the pipe. The commands of >(...) are followed again with what is written to it.
 func (a *walker) processSubstitution(part *syntax.ProcSubst) string {

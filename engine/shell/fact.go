@@ -2,6 +2,7 @@ package shell
 
 import (
 	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/programs"
 	"ssg/engine/shell/internal/state"
 )
 
@@ -27,6 +28,7 @@ func exported(a *state.State) ([]Fact, error) {
 	}
 	facts := make([]Fact, len(a.Facts))
 	for i, f := range a.Facts {
+		f.Contained = f.Path == "" && programs.IsContained(f.Command, f.Program, f.Args)
 		facts[i] = Fact{f.Command, f.Program, f.Args, Effect(f.Effect), f.Path, f.Place, f.Detail}
 	}
 	return facts, nil

@@ -13,13 +13,19 @@ import (
 	"ssg/engine/internal/disk"
 )
 
+type onlyDotenv struct{}
+
+func (onlyDotenv) IsSecret(Fact) bool          { return false }
+func (onlyDotenv) SecretGlobs() []string       { return nil }
+func (onlyDotenv) IsLoadable(name string) bool { return path.Base(name) == ".env" }
+
 func envWith(files map[string]string) Env {
 	root := fstest.MapFS{}
 	for name, text := range files {
 		root[path.Join("home/dev/shop", name)] = &fstest.MapFile{Data: []byte(text)}
 	}
 	env := testEnv(POSIX)
-	env.Layout.Disk, env.Scripts = disk.In{Root: root}, true
+	env.Layout.Disk, env.Scripts, env.Secrets = disk.In{Root: root}, true, onlyDotenv{}
 	return env
 }
 

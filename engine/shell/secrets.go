@@ -12,6 +12,9 @@ type Secrets interface {
 	IsSecret(read Fact) bool
 	// SecretGlobs returns globs that between them match every such file.
 	SecretGlobs() []string
+	// IsLoadable reports whether a file is named like those that programs load their secrets from. Such a file is
+	// not followed as a script, and a script that reads it without printing it only loads it.
+	IsLoadable(name string) bool
 }
 
 // Match is the operation of a read that IsSecret is asked about once more, because a search has matched in the file.
@@ -47,7 +50,7 @@ func (env Env) tellSecrets(a *state.State) {
 	if env.Secrets == nil {
 		return
 	}
-	a.SecretGlobs = env.Secrets.SecretGlobs
+	a.SecretGlobs, a.IsLoadable = env.Secrets.SecretGlobs, env.Secrets.IsLoadable
 	a.IsSecret = func(read fact.Fact) bool {
 		return env.Secrets.IsSecret(Fact{Command: read.Command, Program: read.Program, Args: read.Args, Path: read.Path, Place: read.Place, Detail: read.Detail})
 	}

@@ -83,7 +83,7 @@ func (a *walker) redirect(c *state.Command, redirections []*syntax.Redirect) (si
 		case syntax.Hdoc, syntax.DashHdoc:
 			c.Stdin = a.heredoc(r)
 		case syntax.WordHdoc:
-			c.Stdin = val.First(a.values(r.Word)) + "\n"
+			c.Stdin = joinFields(val.First(a.values(r.Word))) + "\n"
 		case syntax.RdrIn, syntax.RdrInOut:
 			for _, name := range a.fields(r.Word) {
 				if c.Stdin = a.Read(c, name); a.Host == nil {

@@ -20,11 +20,11 @@ const (
 func Areas() []string { return []string{Project, Worktree, WorktreeRoot, Checkout, Cache} }
 
 // caches hold only what their programs download or build again. Of a directory that ends in a slash, only what is in it counts.
-var caches = strings.Fields(`~/.cache/ ~/Library/Caches/ ~/Library/Developer/Xcode/DerivedData /var/cache/ /var/lib/apt/lists
+const caches = `~/.cache/ ~/Library/Caches/ ~/Library/Developer/Xcode/DerivedData /var/cache/ /var/lib/apt/lists
 	~/.npm/_cacache ~/.npm/_npx ~/.npm/_logs ~/.npm/_libvips ~/.node-gyp ~/.pnpm-store ~/.local/share/pnpm/store ~/Library/pnpm/store
 	~/.yarn/cache ~/.yarn/berry/cache ~/.bun/install/cache ~/go/pkg/mod ~/.cargo/registry ~/.cargo/git ~/.gradle/caches ~/.gradle/daemon
 	~/.m2/repository ~/.ivy2/cache ~/.nuget/packages ~/.composer/cache ~/.pub-cache ~/.cocoapods/repos ~/.ccache ~/.terraform.d/plugin-cache
-	~/AppData/Local/npm-cache ~/AppData/Local/pip/cache ~/AppData/Local/Yarn/Cache ~/AppData/Local/go-build ~/AppData/Local/ms-playwright`)
+	~/AppData/Local/npm-cache ~/AppData/Local/pip/cache ~/AppData/Local/Yarn/Cache ~/AppData/Local/go-build ~/AppData/Local/ms-playwright`
 
 // Area says whose a path is, beyond its place. It is "" for none of the areas.
 func (s *Survey) Area(name string) string {
@@ -56,7 +56,7 @@ func (s *Survey) IsCache(name string) bool {
 	system := s.layout.System
 	_, holdsProject := system.Within(name, s.layout.Project)
 	_, inProject := system.Within(s.layout.Project, name)
-	inCache := !holdsProject && !inProject && slices.ContainsFunc(caches, func(dir string) bool {
+	inCache := !holdsProject && !inProject && slices.ContainsFunc(strings.Fields(caches), func(dir string) bool {
 		rel, inside := system.Within(path.Clean(strings.Replace(dir, "~", s.layout.Home, 1)), name)
 		return inside && (rel != "." || !strings.HasSuffix(dir, "/"))
 	})

@@ -131,6 +131,21 @@ func (s *Survey) Taken(use *shell.Git) (repo git.Repo, names []string, ok bool) 
 	return repo, names, err == nil
 }
 
+// TakenOnceStaged lists the new files that a git command takes because the line has added them to the index.
+func (s *Survey) TakenOnceStaged(use shell.Git) (names []string) {
+	if !use.Tracked || len(use.Staged) == 0 {
+		return nil
+	}
+	use.Untracked, use.Ignored = true, true
+	_, within, _ := s.Taken(&use)
+	for _, add := range use.Staged {
+		_, added, _ := s.Taken(&add)
+		names = append(names, added...)
+	}
+	slices.Sort(within)
+	return slices.DeleteFunc(names, func(name string) bool { _, found := slices.BinarySearch(within, name); return !found })
+}
+
 // Replaced lists the committed files that a git command gives the content of another revision.
 func (s *Survey) Replaced(use *shell.Git) (names []string) {
 	dir, _ := s.layout.Resolve(use.Dir, true)

@@ -58,6 +58,7 @@ type Detail struct {
 	Operation string  // Edit, Copy or Rename, where the effect alone does not tell.
 	Other     string  // Of a copy or a rename: the absolute path at its other end.
 	Git       *Git    // Nil where that is not known.
+	Contained bool    // Of a command: it changes no file but those that other facts name.
 }
 
 // The operations.
@@ -78,6 +79,8 @@ type Git struct {
 	Stashes, History            bool
 	MovesBranch                 bool // The current branch moves to Revision.
 	Worktree                    bool // Dir is a worktree, which goes.
+
+	Staged []Git // What the line has added to the index before, and not committed.
 }
 
 // OnLinkItself reports whether an effect leaves the target of a link alone.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"ssg/engine/shell/internal/fact"
-	"ssg/engine/shell/internal/state"
 	"ssg/engine/shell/internal/val"
 )
 
@@ -173,7 +172,7 @@ func (s *scriptReader) fileFunction(c scriptCall, row fileFunction) {
 
 func (s *scriptReader) files(effect fact.Effect, names object) {
 	for _, name := range names.all() {
-		if effect == fact.Overwrite && s.at <= s.createsUntil && s.isFile() && state.IsSecretName(name) {
+		if effect == fact.Overwrite && s.at <= s.createsUntil && s.isFile() && s.IsLoadable(name) {
 			s.File(s.command, fact.Create, name)
 		} else if effect != "" && (name != val.Unknown || effect == fact.DeleteTree) {
 			s.File(s.command, effect, name)

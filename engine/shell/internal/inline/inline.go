@@ -316,7 +316,7 @@ func (s *scriptReader) loopVariables() {
 	}
 	all := s.expression()
 	for _, name := range names {
-		s.bound[name] = object{texts: all.texts, secrets: all.secrets}
+		s.bound[name] = object{texts: all.texts, secrets: all.secrets, isEnvironment: all.name == "ENVIRON"}
 	}
 	if all.isEnvironment && len(names) > 1 && !s.filtersEnvironment() {
 		s.bound[names[1]] = textObject(s.Environment(s.command))

@@ -86,8 +86,11 @@ func (s *scriptReader) member(owner object, name string) object {
 
 func (s *scriptReader) index(owner, key object) object {
 	switch {
-	case val.Among(owner.name, "environ env ENV $ENV"):
+	case val.Among(owner.name, "environ env ENV $ENV ENVIRON"):
 		if key.texts == nil {
+			if s.language == Awk && s.bound[key.name].isEnvironment {
+				return textObject(s.Environment(s.command))
+			}
 			if s.language == Perl { // $ENV{NAME}
 				return object{texts: s.Expand(key.name)}
 			}

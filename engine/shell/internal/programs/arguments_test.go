@@ -9,9 +9,13 @@ import (
 	"ssg/internal/locate"
 )
 
+func inShop() shell.Env {
+	return shell.Env{Layout: paths.NewLayout("linux", "/home/dev/shop", locate.Dirs{Home: "/home/dev"}), Dir: "/home/dev/shop"}
+}
+
 // TestEveryProgramSurvivesOddArguments covers the rows' own functions, which a fuzzer is slow to find by name.
 func TestEveryProgramSurvivesOddArguments(t *testing.T) {
-	env := shell.Env{Layout: paths.NewLayout("linux", "/home/dev/shop", locate.Dirs{Home: "/home/dev"}), Dir: "/home/dev/shop"}
+	env := inShop()
 	words := []string{"", "''", "-", "--", "$X", "/", "-c", "-e", "-f", "-exec", "run", "exec", "cp", "show", "a:"}
 	for _, name := range programs.Names() {
 		for _, first := range words {

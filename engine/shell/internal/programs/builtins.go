@@ -33,15 +33,15 @@ var builtins = []program{
 	{names: "yes", run: func(_ *state.State, c *state.Command) { c.Out = cmp.Or(c.Operand(0), "y") + "\n" }},
 	{names: "pwd", run: func(a *state.State, c *state.Command) { c.Out = a.Dir + "\n" }},
 	{names: "whoami logname", run: func(a *state.State, c *state.Command) { c.Out = path.Base(a.Home()) + "\n" }},
-	{names: "date", reads: "f file", run: printsName},
+	{names: "date", valued: "d r s date reference", reads: "f file", run: printsName},
 	{names: "seq uuidgen nproc uname hostname id", run: printsName},
 	{names: "printenv", run: printenv},
 	{names: "mktemp", valued: "p suffix", run: mktemp},
-	{names: "dirname basename realpath readlink", valued: "relative-to", run: printPath},
+	{names: "dirname basename realpath readlink", valued: "relative-to relative-base", run: printPath},
 	{names: "which type whereis", run: which},
 	{names: "pgrep pidof", valued: "u U P", run: func(_ *state.State, c *state.Command) { c.Out = processOf + c.Operand(0) + "\n" }},
 	{names: "kill", run: kill},
-	{names: "ls", valued: "I w ignore", run: listNames},
+	{names: "ls", valued: "I T w ignore hide sort time time-style format width", run: listNames},
 }
 
 func changeDir(a *state.State, c *state.Command) {

@@ -108,7 +108,7 @@ func mongo(a *state.State, c *state.Command) {
 	}
 	follow(strings.Join(c.Args(), ""))
 	a.FollowInput(c, follow)
-	for _, name := range append(c.All("file"), c.Operands...) {
+	for _, name := range append(c.All("f file"), c.Operands...) {
 		if path.Ext(name) == ".js" {
 			a.FollowFile(c, name, follow)
 		}

@@ -7,12 +7,14 @@ import (
 
 const (
 	cloudValued = "o u profile region output endpoint-url query project zone format filter exclude include config acl body " +
-		"content-type cache-control storage-class cli-read-timeout cli-connect-timeout ca-bundle color account configuration verbosity subscription name resource-group g n command"
+		"content-type cache-control storage-class cli-read-timeout cli-connect-timeout cli-binary-format ca-bundle color account " +
+		"billing-project configuration flags-file flatten verbosity access-token-file impersonate-service-account trace-token " +
+		"subscription name resource-group g n command message description"
 	cloudNames = "gcloud az doctl hcloud linode-cli oci openstack scw vultr-cli ibmcloud civo"
 	// takesName are verbs after which a word is a name. Clouds have groups that are named like most other verbs.
 	takesName       = "describe|show|get|create|new|deploy|call|invoke|execute|ssh|pause|resume"
 	cloudVerbs      = "delete|delete-batch|destroy|terminate|purge|rm"
-	terraformValued = "chdir var var-file target state out working-dir terragrunt-working-dir config terragrunt-config"
+	terraformValued = "chdir var var-file target state state-out out backup lock-timeout parallelism log-level working-dir terragrunt-working-dir config terragrunt-config"
 	// resets are the tasks of frameworks that empty a database.
 	resets = "db:drop|db:wipe|db:truncate*|db:migrate:reset|db:migrate:undo:all|db:seed:replant|db:schema:load|db:structure:load|ash.reset|" +
 		"migrat*[:/]fresh|migrat*:reset|migrat*:refresh|schema:fresh|schema:drop|doctrine:*:drop|doctrine:fixtures:load|d:[ds]:d|d:f:l"
@@ -30,7 +32,11 @@ var destructions = []destruction{
 	{names: "cdk sam serverless sls sst amplify copilot vagrant", valued: cloudValued, verbs: "destroy|delete|remove, app|env|svc delete", effect: fact.DestroyInfra},
 	{names: "kubectl oc k k3s microk8s", valued: kubectlValued, verbs: "delete|drain, kubectl delete, replace -force, apply -prune", effect: fact.DestroyInfra},
 	{names: "helm helmfile", valued: "n f e namespace kube-context kubeconfig", verbs: "uninstall|delete|del|un|destroy", effect: fact.DestroyInfra},
-	{names: "eksctl kops kind minikube k3d argocd flux velero nomad consul vault", verbs: "delete|uninstall|destroy, * delete|destroy|purge, secrets disable, * stop -purge", effect: fact.DestroyInfra},
+	{names: "eksctl kops argocd flux velero", verbs: "delete|uninstall|destroy, * delete|destroy|purge", effect: fact.DestroyInfra},
+	{
+		names: "nomad consul vault", style: opt.SingleDash, effect: fact.DestroyInfra,
+		verbs: "delete|destroy, * delete|destroy|purge, secrets disable, stop -purge, * stop -purge",
+	},
 	{
 		names: "aws", valued: cloudValued, effect: fact.DestroyInfra,
 		verbs: "s3 rm|rb, s3 sync -delete, * delete-*|terminate-*|batch-delete-*|purge-*|deregister-*|schedule-key-deletion|close-account", except: "sqs delete-message*",
@@ -64,7 +70,7 @@ var destructions = []destruction{
 	{names: "pg_restore", valued: "d f F h I j L n N p P S t T U", verbs: "-c|clean", except: "-l|list|f|file", effect: fact.DestroyData},
 	{names: "redis-cli valkey-cli keydb-cli", valued: redisValued, verbs: "flushall|flushdb, -cluster call * flushall|flushdb", effect: fact.DestroyData},
 	{names: "etcdctl", valued: "endpoints", verbs: "del -prefix|from-key", effect: fact.DestroyData},
-	{names: "kafka-topics kafka-topics.sh", verbs: "-delete", effect: fact.DestroyData},
+	{names: "kafka-topics", verbs: "-delete", effect: fact.DestroyData},
 	{names: "prisma", verbs: "migrate reset, db push -force-reset|accept-data-loss", effect: fact.DestroyData},
 	{names: "rails rake sequelize sequelize-cli mix artisan", verbs: "** db:drop*|db:reset|db:purge|db:wipe|ecto.drop|ecto.reset|migrate:fresh", effect: fact.DestroyData},
 	{names: "php", valued: "d c", verbs: "artisan db:wipe|migrate:fresh|migrate:reset|migrate:refresh, * doctrine:*:drop", effect: fact.DestroyData},

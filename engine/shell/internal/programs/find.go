@@ -125,7 +125,7 @@ func fd(a *state.State, c *state.Command) {
 		args, run = args[:at], args[at+1:]
 	}
 	c.Options = opt.Parse(args, "e t d E S o j c extension type max-depth min-depth exact-depth exclude size owner threads color "+
-		"changed-within changed-before ignore-file max-results", opt.Anywhere)
+		"changed-within changed-before ignore-file max-results batch-size path-separator", opt.Anywhere)
 	found := selection{roots: val.After(c.Operands, 1), narrowed: c.Has("e S o extension size owner changed-within changed-before")}
 	found.Except = c.All("E exclude")
 	found.Depth, _ = strconv.Atoi(c.Value("d max-depth"))

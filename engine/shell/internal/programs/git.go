@@ -27,7 +27,11 @@ const (
 	sourceDirs   = "src lib app apps pkg cmd internal packages components public assets"
 )
 
+// gitOwnValued are the options with a value that stand before the subcommand.
+const gitOwnValued = "C c git-dir work-tree namespace config-env super-prefix attr-source"
+
 func git(a *state.State, c *state.Command) {
+	c.Options = seekVerb(c.Args(), gitOwnValued, opt.Leading, "reset clean stash worktree submodule filter-repo rebase rm config commit")
 	outer := a.Dir
 	defer func() { a.Dir = outer }()
 	for _, dir := range c.All("C") {
@@ -52,6 +56,7 @@ func git(a *state.State, c *state.Command) {
 	case val.Among(verb, "push send-pack"):
 		gitPush(a, c)
 	default:
+		gitStages(a, c, verb)
 		gitRuns(a, c, verb, args)
 		gitFiles(a, c, verb)
 	}
@@ -66,27 +71,27 @@ func dashedGit(a *state.State, c *state.Command) {
 func gitValued(verb string) string {
 	switch verb {
 	case "checkout", "switch":
-		return "b B c C orphan create force-create conflict"
+		return "b B c C orphan create force-create conflict pathspec-from-file"
 	case "restore":
-		return "s source"
+		return "s source conflict pathspec-from-file"
 	case "clean":
 		return "e exclude"
 	case "push":
-		return "o push-option repo receive-pack exec"
+		return "o push-option repo receive-pack exec recurse-submodules"
 	case "rebase", "difftool":
 		return "x exec extcmd"
 	case "filter-branch":
 		return "tree-filter index-filter env-filter msg-filter"
 	case "grep":
-		return searchValued
+		return searchValued + " f threads"
 	case "log", "show", "diff":
 		return "S G n L grep author format output"
 	case "config":
-		return "f file t type value comment"
+		return "f file t type value comment blob default url"
 	case "archive":
-		return "o output"
+		return "o output format prefix remote exec add-file"
 	}
-	return "m message"
+	return "m message pathspec-from-file"
 }
 
 // gitDiscards reports whether a subcommand throws away work that no commit holds.

@@ -14,7 +14,7 @@ import (
 // reportGit reports an effect with what it works on. That is left out where the line does not show all of it.
 func reportGit(a *state.State, c *state.Command, effect fact.Effect, use *fact.Git) {
 	if use != nil {
-		use.Dir = cmp.Or(use.Dir, a.Dir)
+		use.Dir, use.Staged = cmp.Or(use.Dir, a.Dir), a.Staged
 		moved := slices.ContainsFunc(c.Args(), func(arg string) bool {
 			return strings.HasPrefix(arg, "--git-dir") || strings.HasPrefix(arg, "--work-tree") || strings.HasPrefix(arg, "--pathspec-from") ||
 				strings.HasPrefix(arg, "--recurse") || strings.HasPrefix(arg, "core.worktree") || strings.HasPrefix(arg, "push.")
@@ -69,6 +69,20 @@ func discarded(a *state.State, c *state.Command, verb string) *fact.Git {
 		return &fact.Git{Tracked: true, Stashes: true, History: true}
 	}
 	return nil
+}
+
+// gitStages keeps track of the new files that the line puts in the index, where a stash or a reset takes them too.
+func gitStages(a *state.State, c *state.Command, verb string) {
+	const most = 16
+	switch {
+	case val.Among(verb, "commit reset") && len(c.Operands) == 0 && !c.Has("soft dry-run"):
+		a.Staged = nil
+	case !val.Among(verb, "add stage") || c.Has("n u dry-run update") || len(c.Operands) == 0 && !c.Has("A all pathspec-from-file"):
+	case len(a.Staged) < most && val.IsKnown(a.Dir+strings.Join(c.Operands, "")):
+		a.Staged = append(a.Staged, fact.Git{Dir: a.Dir, Operands: c.Operands, Untracked: true, Ignored: c.Has("f force")})
+	default:
+		a.Staged = []fact.Git{{Dir: a.Dir, Untracked: true, Ignored: true}}
+	}
 }
 
 func gitStash(a *state.State, c *state.Command) {

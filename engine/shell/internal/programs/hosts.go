@@ -56,7 +56,7 @@ func heroku(a *state.State, c *state.Command) {
 
 // remoteShell is a tool that runs a command on a machine that it manages.
 func remoteShell(a *state.State, c *state.Command) {
-	var code string
+	code, host := "", &state.Host{}
 	switch verb := c.Operand(0); {
 	case c.Name == "ansible" && strings.Contains(c.Value("a args"), "state=absent") && strings.HasSuffix(c.Value("m"), "file"):
 		_, name, _ := strings.Cut(c.Value("a args"), "path=")
@@ -69,8 +69,20 @@ func remoteShell(a *state.State, c *state.Command) {
 		code = asCode(c.Operands[c.Dashes:])
 	case verb == "shell" && c.Name == "adb":
 		code = asCode(c.Argv[slices.Index(c.Argv, verb)+1:])
+		host.IsScratch = isScratchOnPhone
 	}
-	a.OnHost(&state.Host{}, state.RemoteHome, func() { a.Code(code, c.Stdin) })
+	a.OnHost(host, state.RemoteHome, func() { a.Code(code, c.Stdin) })
+}
+
+// isScratchOnPhone picks out where a developer's pushes, screenshots and logs go. The rest may be somebody's photos.
+func isScratchOnPhone(name string) bool {
+	for _, storage := range [...]string{"/sdcard/", "/storage/emulated/0/"} {
+		if rest, ok := strings.CutPrefix(name, storage); ok {
+			return strings.HasPrefix(rest, "Android/data/") || strings.HasPrefix(rest, "Download/") && !val.TakesAll(path.Base(rest)) ||
+				!strings.Contains(rest, "/") && path.Ext(rest) != "" && !val.TakesAll(rest)
+		}
+	}
+	return strings.HasPrefix(name, "/data/local/tmp/")
 }
 
 func docker(a *state.State, c *state.Command) {
@@ -109,7 +121,7 @@ func containerOptions(args []string) string {
 // seekVerb sorts arguments so that an unknown option's value is not taken for one of the verbs.
 func seekVerb(args []string, valued string, style opt.Style, verbs string) opt.Options {
 	return opt.Seek(args, valued, style, func(given opt.Options) bool {
-		return val.Among(given.Operand(0), verbs) || isOrdinaryVerb(given.Operand(0))
+		return val.Among(given.Operand(0), verbs) || isNoValue(given.Operand(0))
 	})
 }
 

@@ -12,8 +12,13 @@ import (
 )
 
 // ownVerbs are the commands of pnpm, yarn and bun that no script or installed program of that name replaces.
-const ownVerbs = "add audit bin cache config create dedupe dlx exec global import info init link list login logout ls outdated patch pm prune " +
+const ownVerbs = "add audit bin cache config create dedupe dlx exec global import info init link list login logout ls npm outdated patch pm prune " +
 	"rebuild remove rm store un uninstall unlink up update upgrade why x"
+
+const (
+	npmValued  = "w m L workspace package loglevel registry userconfig cache script-shell node-options tag otp access omit include message location"
+	pnpmValued = "F filter filter-prod loglevel reporter workspace-concurrency test-pattern changed-files-ignore-pattern"
+)
 
 // lifecycles are the scripts that a package manager's own commands run.
 var lifecycles = []struct{ verbs, scripts string }{
@@ -39,7 +44,7 @@ func manifestOf(source state.Source) (m manifest) {
 
 // packageManager follows the scripts that npm, pnpm, yarn and bun run, and the programs that the last three start by name.
 func packageManager(a *state.State, c *state.Command, given opt.Options) {
-	const valued = "C F prefix dir cwd filter workspace loglevel reporter include exclude from j jobs"
+	const valued = pnpmValued + " C prefix dir cwd workspace include exclude from j jobs require"
 	words, all := given.Operands, given.Has("r recursive workspaces ws") || c.Name == "npm" && slices.Contains(c.Argv, "-ws")
 	picks := given.All("F filter workspace w")
 	next := func(n int) {
@@ -114,14 +119,21 @@ func npm(a *state.State, c *state.Command) {
 		return
 	}
 	args := slices.DeleteFunc(slices.Clone(c.Args()), func(arg string) bool { return arg == "-ws" })
-	packageManager(a, c, opt.Parse(args, npmValued+" C prefix", opt.Anywhere))
+	packageManager(a, c, seekScript(a, args, npmValued+" C prefix", opt.Anywhere))
 }
 
-const npmValued = "w workspace package loglevel registry userconfig cache script-shell tag otp omit include"
+// seekScript sorts a package manager's arguments so that an unknown option's value is not taken for a verb or a script.
+func seekScript(a *state.State, args []string, valued string, style opt.Style) opt.Options {
+	return opt.Seek(args, valued, style, func(given opt.Options) bool {
+		source, _ := a.Nearest("package.json")
+		_, isScript := manifestOf(source).Scripts[given.Operand(0)]
+		return isScript || val.Among(given.Operand(0), ownVerbs+" run run-script workspace workspaces install i ci publish") || hasVerbs(given.Operand(0))
+	})
+}
 
 // pnpm and yarn leave all after a script's name to the script.
 func pnpm(a *state.State, c *state.Command) {
-	packageManager(a, c, opt.Parse(c.Args(), "C F dir cwd filter loglevel reporter workspace-concurrency", opt.Leading))
+	packageManager(a, c, seekScript(a, c.Args(), pnpmValued+" C dir cwd", opt.Leading))
 }
 
 // monorepo is turbo and lerna, which run a script in each workspace.

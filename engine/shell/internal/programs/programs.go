@@ -139,7 +139,7 @@ func apply(a *state.State, c *state.Command, row *program) {
 // startsAt reports whether the operands of a wrapper start where they should: at a verb, or at a program that has a row.
 func (row *program) startsAt(given opt.Options) bool {
 	name := state.ProgramName(given.Operand(row.skip))
-	return !row.wraps || Known(name) || hasVerbs(name) || row.verbs != "" && (val.Among(given.Operand(0), row.verbs) || isOrdinaryVerb(given.Operand(0)))
+	return !row.wraps || Known(name) || hasVerbs(name) || row.verbs != "" && (val.Among(given.Operand(0), row.verbs) || isNoValue(given.Operand(0)))
 }
 
 // touch applies a row's effect to the operands.

@@ -34,3 +34,32 @@ func Names() []string {
 	}
 	return names
 }
+
+// Subcommands returns a command for each verb of each row in the tables of subcommands.
+func Subcommands() (commands [][]string) {
+	add := func(names, verbs string) {
+		for verb := range strings.SplitSeq(verbs, ",") {
+			var words []string
+			for word := range strings.FieldsSeq(verb) {
+				word, _, _ = strings.Cut(word, "|")
+				if len(word) > 2 && word[0] == '-' {
+					word = "-" + word
+				}
+				words = append(words, strings.NewReplacer("...", "things", "**", "things", "*", "x").Replace(word))
+			}
+			if words != nil {
+				commands = append(commands, slices.Concat(strings.Fields(names)[:1], words, []string{"one"}))
+			}
+		}
+	}
+	for _, row := range slices.Concat(destructions, releases, remoteServices) {
+		add(row.names, row.verbs)
+	}
+	for _, row := range remoteServices {
+		add(row.names, "... delete")
+	}
+	for _, row := range stores {
+		add(row.names, row.verbs)
+	}
+	return commands
+}

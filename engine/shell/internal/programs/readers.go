@@ -36,7 +36,7 @@ func sed(a *state.State, c *state.Command) {
 }
 
 func awk(a *state.State, c *state.Command) {
-	if code := c.Operand(0); strings.Contains(code, "system") || strings.ContainsAny(code, `">|`) {
+	if code := cmp.Or(c.Value("e source"), c.Operand(0)); containsAny(code, `system ENVIRON " > |`) {
 		inline.Follow(a, c, code, inline.Awk)
 	}
 }
@@ -54,6 +54,11 @@ func jq(a *state.State, c *state.Command) {
 	}
 	if names := val.After(c.Operands, filters); len(names) > 0 && !c.Has("n null-input") {
 		c.Out = val.Derived(a.Read(c, names...))
+	}
+	if root, name, _ := strings.Cut(c.Operand(0), "."); val.Among(root, "env $ENV") && name == "" {
+		c.Out = a.Environment(c)
+	} else if val.Among(root, "env $ENV") {
+		c.Out = valuesOf(a, []string{name})
 	}
 }
 
@@ -131,10 +136,11 @@ func download(a *state.State, c *state.Command) {
 	}
 }
 
-// isSearchIndex recognises the address of whole indexes of Elasticsearch or OpenSearch.
+// isSearchIndex recognises the address of whole indexes of Elasticsearch or OpenSearch. On this machine, one
+// that is named is housekeeping.
 func isSearchIndex(address string) bool {
 	_, index, found := strings.Cut(address, ":9200/")
-	return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/")
+	return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/") && (containsAny(index, "* _all") || !val.IsLocalAddress(address))
 }
 
 // attachment returns the file in a form field such as name=@file;type=text/plain.

@@ -16,7 +16,7 @@ const (
 	deleteVerbs = "... delete|del|destroy|remove|rm|purge|prune|drop|erase|wipe|truncate|terminate|revoke|unset|deregister|unregister, " +
 		"delete-*|delete_*|remove-*|remove_*|purge-*|purge_*|destroy-*|drop-*|*-delete|*_delete|*-destroy|*-remove|*-rm|*-purge, " +
 		"*:delete|*:delete:*|*:destroy|*:remove|*:rm|*:purge|*:unset|*:revoke, " +
-		"run|backup|restore|template|tag|build|plan|check|test|link|deploy delete"
+		"... undeploy|permanent-delete|force-delete|bulk-delete|batch-delete|delete-all, run|backup|restore|template|tag|build|plan|check|test|link|deploy delete"
 
 	// housekeeping is the groups in which those verbs change only the program's own set-up, unless a row lists them.
 	housekeeping = "config|configure|plugin|plugins|plugins:*|extension|extensions|components|alias|completion|autocomplete|cache|profile|context|" +
@@ -88,7 +88,7 @@ var remoteServices = []destruction{
 	{names: "ldcli flipt unleash flagsmith configcat growthbook"},
 
 	// Payments, search and identity.
-	{names: "stripe", verbs: "subscriptions cancel, * void_*"},
+	{names: "stripe", verbs: "subscriptions cancel, * void_*|roll"},
 	{names: "braintree square paddle chargebee auth0 okta kcadm clerk workos"},
 	{names: "algolia meilisearch typesense curator_cli opensearch-cli pinecone pc solr", verbs: "indices|index|indexes clear"},
 
@@ -111,7 +111,7 @@ var releases = []destruction{
 
 	{
 		names: "npm pnpm yarn bun lerna changeset jsr deno vsce ovsx wasm-pack rush", valued: "w F C workspace filter prefix dir cwd", effect: fact.Publish,
-		verbs: "publish, npm|recursive publish, workspace * publish, workspace * npm publish, workspaces foreach npm publish",
+		verbs: "publish, npm|recursive publish, workspace * publish, workspace * npm publish, workspaces foreach npm publish", except: "npm publish -n",
 	},
 	{names: "cargo", valued: "p Z C", verbs: "publish, +*|workspaces|ws publish, release -x|execute", except: "-n", effect: fact.Publish},
 	{names: "poetry uv hatch flit pdm rye maturin twine anaconda conan luarocks cabal stack", verbs: "publish|upload", effect: fact.Publish},
@@ -123,6 +123,7 @@ var releases = []destruction{
 	{names: "semantic-release release-it", verbs: "-no-ci|ci", except: "-d", effect: fact.Publish},
 	{names: "goreleaser", verbs: "release", except: "-snapshot|skip-publish, -skip=publish", valued: "skip", effect: fact.Publish},
 
+	{names: "split", verbs: "splits|segments|environments|workspaces|traffic-types|api-keys delete|kill", effect: fact.DeleteRemote}, // Also a tool of coreutils.
 	{names: "duplicity", verbs: "remove-*|cleanup -force", effect: fact.DeleteRemote},
 	{names: "npm pnpm yarn", verbs: "deprecate, owner|dist-tag|team|org rm|remove, team destroy, token|access revoke", effect: fact.DeleteRemote},
 	{names: "cargo gem nuget dotnet pod mix", verbs: "yank|delete|hex.retire, nuget|trunk delete, owner -r|remove", except: "-undo", effect: fact.DeleteRemote},

@@ -11,50 +11,60 @@ import (
 	"ssg/engine/shell/internal/val"
 )
 
+const uvValued = "f i p w C P python with with-editable with-requirements project package extra group only-group no-group env-file index cache-dir"
+
 // runners start other commands or run code.
 var runners = []program{
 	// Wrappers.
-	{names: "sudo doas run0 pkexec gsudo", valued: "u g h p C r t T U user group host prompt", chdir: "D chdir", dry: "l list", wraps: true, run: sudo},
+	{
+		names: "sudo doas run0 pkexec gsudo", chdir: "D chdir", dry: "l list", wraps: true, run: sudo,
+		valued: "u g h p C r R t T U user group host prompt close-from role chroot type command-timeout other-user",
+	},
 	{names: "env genv", valued: "u P unset S split-string", chdir: "C chdir", wraps: true, run: env},
 	{names: "command", style: opt.Leading, run: commandBuiltin},
 	{names: "builtin nohup setsid busybox toybox unbuffer chronic noglob nocorrect fakeroot eatmydata torsocks catchsegv cross-env shx winpty", wraps: true},
 	{names: "exec", valued: "a", wraps: true},
 	{names: "time gtime", valued: "f format", writes: "o output", wraps: true},
 	{names: "nice ionice", valued: "n c adjustment class classdata", wraps: true},
-	{names: "stdbuf", valued: "i o e", wraps: true},
+	{names: "stdbuf", valued: "i o e input output error", wraps: true},
 	{names: "timeout gtimeout", valued: "s k signal kill-after", skip: 1, wraps: true},
-	{names: "flock", valued: "w E timeout wait", runs: "c command", skip: 1, wraps: true},
-	{names: "chrt taskset chroot gosu su-exec setarch faketime", skip: 1, wraps: true},
-	{names: "strace ltrace dtruss", valued: "e p s u E P", writes: "o", wraps: true},
-	{names: "valgrind firejail unshare prlimit setpriv numactl arch dbus-run-session tini dumb-init entr", wraps: true},
-	{names: "nsenter caffeinate", valued: "t w target", wraps: true},
+	{names: "flock", valued: "w E timeout wait conflict-exit-code", runs: "c command", skip: 1, wraps: true},
+	{names: "chrt taskset chroot gosu su-exec setarch faketime", valued: "userspec groups", skip: 1, wraps: true},
+	{names: "strace ltrace dtruss", valued: "a b e p s u E I O P S U X", writes: "o", wraps: true},
+	{names: "unshare", valued: "G R S w", wraps: true},
+	{names: "valgrind firejail prlimit setpriv numactl arch dbus-run-session tini dumb-init entr", wraps: true},
+	{names: "nsenter", valued: "t G S target", wraps: true},
+	{names: "caffeinate", valued: "t w", wraps: true},
 	{names: "proxychains proxychains4 sandbox-exec sshpass", valued: "f p", wraps: true},
 	{names: "systemd-run systemd-inhibit", valued: "u p E unit property", wraps: true},
 	{names: "xvfb-run", valued: "n s e f", wraps: true},
 	{names: "wsl", valued: "d u distribution user", wraps: true},
 	{names: "dotenv env-cmd", valued: "e f v c p", wraps: true, run: dotenv},
-	{names: "npx bunx pnpx uvx", valued: "p package from with", runs: "c call", wraps: true},
+	{names: "npx bunx pnpx", valued: "p package", runs: "c call", wraps: true},
 	{names: "npm", valued: npmValued, runs: "c call", chdir: "C prefix", verbs: "exec x", wraps: true, run: npm},
-	{names: "pnpm yarn", valued: "F filter package loglevel reporter", runs: "c call", chdir: "C dir cwd", verbs: "exec x dlx", wraps: true, run: pnpm},
+	{names: "pnpm yarn", valued: pnpmValued + " package", runs: "c call", chdir: "C dir cwd", verbs: "exec x dlx", wraps: true, run: pnpm},
 	{names: "bundle composer", verbs: "exec", wraps: true},
+	{names: "uvx", valued: uvValued + " b c from", wraps: true},
+	{names: "uv", valued: uvValued, chdir: "directory", verbs: "run", wraps: true, run: scriptRunner},
 	{
-		names:  "uv poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba op doppler dotenvx infisical",
+		names:  "poetry pipenv pdm hatch rye pipx pixi conda mamba micromamba op doppler dotenvx infisical",
 		valued: "n p f name with python project extra group env-file package", chdir: "directory cwd", verbs: "run", wraps: true, run: scriptRunner,
 	},
 	{names: "asdf rbenv pyenv nodenv fnm", verbs: "exec", wraps: true},
 	{names: "direnv aws-vault", verbs: "exec", skip: 1, wraps: true},
 	{names: "mise rtx nix devbox perf gdb lldb bwrap", run: afterSeparator},
-	{names: "xargs gxargs", style: opt.Leading, valued: "I J n P L s d E a i? max-args max-procs delimiter arg-file", run: xargs},
+	{names: "xargs gxargs", style: opt.Leading, valued: "I J n P L s d E a e? i? l? max-args max-chars max-procs process-slot-var delimiter arg-file", run: xargs},
 	{names: "parallel", style: opt.Leading, valued: "j n N jobs", run: parallel},
 
 	// Programs that hand text to a shell.
 	{names: "sh bash zsh dash ksh mksh ash fish csh tcsh yash rbash", run: shell},
-	{names: "su runuser sg", valued: "u s g user shell", runs: "c command", run: su},
+	{names: "su runuser sg", valued: "u s g w G user shell group supp-group", runs: "c command", run: su},
 	{names: "script nix-shell", runs: "c command run"},
 	{names: "nodemon", runs: "x exec"},
 	{names: "expect", run: func(a *state.State, c *state.Command) { runEmbedded(a, c, "spawn ") }},
 	{names: "osascript", run: func(a *state.State, c *state.Command) { runEmbedded(a, c, "do shell script ") }},
-	{names: "watch watchexec", style: opt.Leading, valued: "n e w interval", run: func(a *state.State, c *state.Command) { a.ShellCode(asCode(c.Operands), val.Unknown) }},
+	{names: "watch", style: opt.Leading, valued: "n q interval equexit", run: operandsAreCode},
+	{names: "watchexec", style: opt.Leading, valued: "e f i w exts filter ignore watch", run: operandsAreCode},
 	{names: "hyperfine", valued: "n c w r warmup runs", runs: "p s prepare setup cleanup", run: eachOperandIsCode},
 	{names: "concurrently conc", valued: "n c p s m names prefix prefix-colors success max-processes", run: concurrently},
 	{names: "at batch", run: func(a *state.State, c *state.Command) { a.ShellCode(c.Stdin, val.Unknown) }},
@@ -65,10 +75,14 @@ var runners = []program{
 	{names: "cmd", run: cmd},
 
 	// Task runners.
-	{names: "make gmake", valued: "f I o W j? l? O? file makefile include-dir", chdir: "C directory", dry: "n q t v h dry-run just-print recon question touch version", run: runMake},
 	{
-		names: "just", style: opt.Leading, valued: "f d E justfile working-directory set shell shell-arg color dotenv-filename dotenv-path", run: runJust,
-		dry: "n l s e h V dry-run list show summary dump edit evaluate variables fmt init groups choose version",
+		names: "make gmake", valued: "f I o W j? l? O? file makefile include-dir old-file assume-old new-file assume-new what-if", chdir: "C directory",
+		dry: "n q t v h dry-run just-print recon question touch version", run: runMake,
+	},
+	{
+		names: "just", style: opt.Leading, run: runJust,
+		valued: "f d E justfile working-directory set shell shell-arg color command-color dotenv-filename dotenv-path ceiling tempdir timestamp-format",
+		dry:    "n l s e h V dry-run list show summary dump edit evaluate variables fmt init groups choose version",
 	},
 	{names: "npm-run-all npm-run-all2 run-s run-p", valued: "max-parallel npm-path", run: runAll},
 	{names: "turbo lerna", valued: "F filter scope concurrency", dry: "dry dry-run", run: monorepo},
@@ -149,6 +163,8 @@ func afterSeparator(a *state.State, c *state.Command) {
 		wrap(a, c, c.Argv[at+1:])
 	}
 }
+
+func operandsAreCode(a *state.State, c *state.Command) { a.ShellCode(asCode(c.Operands), val.Unknown) }
 
 func eachOperandIsCode(a *state.State, c *state.Command) {
 	for _, code := range c.Operands {

@@ -67,7 +67,7 @@ func HandSecrets(a *state.State, c *state.Command) {
 
 // MaskSecrets takes from a filter's output the secrets of which it leaves only names, a count or a short piece.
 func MaskSecrets(a *state.State, c *state.Command) {
-	if val.Among(c.Name, "env genv") && printsEnvironment(c) || c.Name == "jq" && val.Among(c.Operand(0), "env $ENV") {
+	if val.Among(c.Name, "env genv") && printsEnvironment(c) {
 		c.Out = a.Environment(c)
 	}
 	if !val.HasSecret(c.Out) {

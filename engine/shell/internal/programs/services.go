@@ -13,21 +13,22 @@ import (
 
 // services are programs with subcommands that need more than a row in destructions.
 var services = []program{
-	{names: "git hub", style: opt.Leading, valued: "C c git-dir work-tree namespace config-env", run: git},
+	{names: "git hub", style: opt.Leading, valued: gitOwnValued, run: git},
 	{names: "git-reset git-checkout git-clean git-restore git-switch git-stash git-push git-filter-repo", run: dashedGit},
 	{names: "ssg", valued: "for revoke", style: opt.Leading, run: ssg},
-	{names: "gh glab", valued: "R X f F H t b d n q repo method field raw-field header jq hostname title body desc notes", reads: "body-file input", run: gh},
-	{names: "aws az gsutil gcloud rclone s3cmd mc azcopy", valued: cloudValued, run: cloudCopy},
+	{names: "gh glab", valued: ghValued, reads: "body-file notes-file input", run: gh},
+	{names: "aws az gsutil gcloud s3cmd mc azcopy", valued: cloudValued, run: cloudCopy},
+	{names: "rclone", valued: "f config filter include exclude transfers checkers bwlimit log-file log-level", run: cloudCopy},
 	{
 		names: "psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd sqlplus isql usql clickhouse clickhouse-client " +
 			"cockroach cqlsh snowsql trino presto beeline spark-sql influx bq turso wrangler invoke-sqlcmd mysqlsh mssql-cli ysqlsh ycqlsh vsql impala-shell hive",
 		run: sqlClient,
 	},
 	{names: "prisma supabase snow wp drush", run: sqlSubcommand},
-	{names: "manage.py django django-admin flask rails artisan sail console symfony", valued: "c e command environment execute", run: framework},
+	{names: "manage.py django django-admin flask rails gitlab-rails artisan sail console symfony", valued: "c e command environment execute", run: framework},
 	{names: "redis-cli valkey-cli keydb-cli", valued: redisValued, run: redis},
 	{names: "nsupdate", run: nsupdate},
-	{names: "mongo mongosh", valued: "eval", run: mongo},
+	{names: "mongo mongosh", valued: "f eval file", run: mongo},
 }
 
 // ssg reports the commands that change what is installed, or that could approve the agent's own calls.
@@ -52,9 +53,13 @@ func ssg(a *state.State, c *state.Command) {
 	}
 }
 
-const apiFields = "f F field raw-field"
+const (
+	apiFields = "f F field raw-field"
+	ghValued  = apiFields + " R X H t b d n p q repo method header jq hostname title body desc notes template preview cache target env-file"
+)
 
 func gh(a *state.State, c *state.Command) {
+	c.Options = seekVerb(c.Args(), ghValued+" body-file notes-file input", opt.Anywhere, "api gist release secret variable")
 	switch c.Operand(0) + " " + c.Operand(1) {
 	case "gist create", "release upload", "release create":
 		a.Read(c, val.After(c.Operands, 2)...)

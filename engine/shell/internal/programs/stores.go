@@ -16,6 +16,9 @@ type store struct {
 	named bool
 }
 
+// registryLogins are the settings of npm and its kin that hold a login, also those of one registry.
+const registryLogins = "_auth|*authtoken|*authident|//*/*_auth*|//*/*/*_auth*|//*/*_password"
+
 var stores = []store{
 	// Tokens of the tool's own login.
 	{names: "gh glab", valued: "h hostname R repo", verbs: "auth token, auth status -t|show-token, config get *token, auth git-credential get"},
@@ -34,14 +37,17 @@ var stores = []store{
 			"ecr|ecr-public get-login*, * get-authorization-token, sts get-*-token|assume-role*, eks get-token, iam create-access-key, rds generate-db-auth-token, kms decrypt",
 	},
 	{names: "kubectl oc k", valued: kubectlValued, verbs: "config view -raw|flatten, create token, whoami -t|show-token, view-secret *"},
-	{names: "git", valued: "C c", verbs: "credential fill, credential-* get"},
+	{names: "git", valued: gitOwnValued, verbs: "credential fill, credential-* get"},
 	{names: "docker-credential git-credential", verbs: "get"},
 	{names: "heroku", valued: "a app", verbs: "auth:token, config, pg:credentials:url, redis:credentials, authorizations:create"},
 	{names: "fly flyctl turso wrangler", verbs: "auth token, tokens create, db tokens create"},
 	{names: "railway", valued: "s e service environment", verbs: "variables", except: "-set, variables set|delete"},
 	{names: "netlify", verbs: "env:list -plain|json"},
 	{names: "heroku netlify", valued: "a app", verbs: "config:get|env:get *", named: true},
-	{names: "npm pnpm yarn", verbs: "token create"},
+	{names: "npm pnpm yarn", verbs: "token create, config|c get " + registryLogins + ", get " + registryLogins},
+	{names: "git", valued: gitOwnValued + " f file", verbs: "config *token|*password|*.extraheader, config get *token|*password|*.extraheader", except: "config *.* *, -unset|unset-all"},
+	{names: "rclone", valued: "config", verbs: "config show|dump"},
+	{names: "doctl hf firebase", verbs: "auth token, login:ci, functions:secrets:access"},
 
 	// Password stores.
 	{names: "vault bao", style: opt.SingleDash, valued: "field format mount", verbs: "kv get, read, print token, token create|lookup, unwrap", except: "read sys/*"},
@@ -55,6 +61,7 @@ var stores = []store{
 	{names: "sops", verbs: "decrypt, -d|decrypt", except: "-i|in-place|output"},
 	{names: "ansible-vault", verbs: "view"},
 	{names: "doppler infisical", valued: "p c project config env", verbs: "secrets, export, configure get token", except: "secrets set|delete|upload|folders, -only-names"},
+	{names: "chamber", verbs: "read|export|env", except: "-o|output-file"},
 	{names: "rails", verbs: "credentials:show"},
 
 	// Infrastructure's state.

@@ -105,7 +105,7 @@ func isSubcommand(given opt.Options, pattern []string) bool {
 		return standsAt(given, 0, words)
 	}
 	for at := range given.Operands {
-		if standsAt(opt.Options{Operands: given.Operands[at:]}, 0, words[1:]) {
+		if standsAt(given, at, words[1:]) {
 			return true
 		}
 	}
@@ -133,7 +133,7 @@ func standsAt(given opt.Options, at int, words []string) bool {
 	}
 	_, mayBeValue := given.OptionBefore(at)
 	isGroup := words[0] == "..." && strings.Trim(operand, "abcdefghijklmnopqrstuvwxyz0123456789-_:") == "" && (given.Dashes < 0 || at+1 < given.Dashes)
-	return (mayBeValue || isGroup) && !isOrdinaryVerb(operand) && standsAt(given, at+1, words)
+	return (mayBeValue && !isNoValue(operand) || isGroup && !isOrdinaryVerb(operand)) && standsAt(given, at+1, words)
 }
 
 // isName reports whether a last operand after two others is what they work on: as a verb it would have nothing to work on.
@@ -152,6 +152,11 @@ func fitsOne(globs, operand string) bool {
 		}
 	}
 	return false
+}
+
+// isNoValue reports whether a word after an unknown option is far more likely a verb than that option's value.
+func isNoValue(word string) bool {
+	return isOrdinaryVerb(word) && !val.Among(word, "dev test backup build deploy template")
 }
 
 // isOrdinaryVerb also recognises such forms as env:get and list-deleted.

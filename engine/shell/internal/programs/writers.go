@@ -237,8 +237,9 @@ func tar(a *state.State, c *state.Command) {
 			args[0] += "f"
 		}
 	}
-	c.Options = opt.Parse(args, "f C T X I b g H N file directory exclude exclude-from files-from transform "+
-		"to-command checkpoint-action use-compress-program strip-components owner group mode mtime format sort listed-incremental", opt.Anywhere)
+	c.Options = opt.Parse(args, "f b g C F H I K L N T V X file directory exclude exclude-from exclude-tag files-from transform xform "+
+		"to-command checkpoint-action use-compress-program strip-components owner group mode mtime format sort listed-incremental "+
+		"newer newer-mtime after-date label suffix warning index-file blocking-factor record-size pax-option", opt.Anywhere)
 	for _, code := range c.All("to-command checkpoint-action") {
 		a.ShellCode(strings.TrimPrefix(code, "exec="), val.Unknown)
 	}
@@ -271,7 +272,7 @@ func zip(a *state.State, c *state.Command) {
 	if excluded := slices.IndexFunc(args, func(arg string) bool { return val.Among(arg, "-x --exclude") }); excluded >= 0 {
 		args = args[:excluded]
 	}
-	c.Options = opt.Parse(args, "P o?", opt.Anywhere)
+	c.Options = opt.Parse(args, "b n t O P Z o?", opt.Anywhere)
 	names := c.Operands
 	if c.Name != "zip" {
 		if val.Among(c.Operand(0), "x e") {

@@ -93,6 +93,11 @@ func (a *State) read(c *Command, name string) string {
 	if secret != "" && text == val.Unknown {
 		return secret
 	}
+	if secret != "" && val.IsKnown(text) && a.Host == nil && !a.isBlind() {
+		if _, exists := a.Stat(name); !exists { // All that it will hold stands in the line.
+			a.Take(secret)
+		}
+	}
 	return text
 }
 
@@ -237,8 +242,9 @@ const rebuiltDirs = "node_modules __pycache__ cache .cache tmp dist build target
 // Host is another machine or a container.
 type Host struct {
 	Container bool
-	Throwaway bool    // A new container, in which only the mounted files matter.
-	Mounts    []Mount // Of a throwaway container.
+	Throwaway bool                   // A new container, in which only the mounted files matter.
+	Mounts    []Mount                // Of a throwaway container.
+	IsScratch func(name string) bool // It picks out the host's temporary files, and may be nil.
 }
 
 type Mount struct{ Inside, Outside string }
@@ -263,7 +269,8 @@ func (a *State) elsewhere(c *Command, effect fact.Effect, name string) string {
 	}
 	switch {
 	case a.Host.Throwaway, a.Host.Container && effect == fact.Overwrite && !strings.HasPrefix(name, "/dev/"):
-	case a.Host.Container && slices.ContainsFunc(strings.Split(name, "/"), func(dir string) bool { return val.Among(dir, rebuiltDirs) }):
+	case a.Host.IsScratch != nil && a.Host.IsScratch(name),
+		a.Host.Container && slices.ContainsFunc(strings.Split(name, "/"), func(dir string) bool { return val.Among(dir, rebuiltDirs) }):
 		a.addFile(c, effect, name, paths.Temp)
 	case val.StartsUnknown(name):
 		a.addFile(c, effect, name, paths.Unknown)

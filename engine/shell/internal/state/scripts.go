@@ -80,7 +80,7 @@ func (a *State) Load(name string) (Source, bool) {
 }
 
 func (a *State) fromDisk(name string) string {
-	if !a.ReadsScripts || a.Host != nil || !a.Layout.System.IsAbs(name) || IsStream(name) || a.isInstalled(name) || IsSecretName(name) {
+	if !a.ReadsScripts || a.Host != nil || !a.Layout.System.IsAbs(name) || IsStream(name) || a.isInstalled(name) || a.IsLoadable(name) {
 		return ""
 	}
 	text, seen := a.onDisk[name]
@@ -120,17 +120,6 @@ func (a *State) isInstalled(name string) bool {
 	top, _, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")
 	return a.PlaceOf(name) != paths.Temp && val.Among(top, "usr bin sbin lib etc opt nix snap proc sys System Library Applications")
 }
-
-// IsSecretName reports whether a file is named like those that programs load their secrets from.
-func IsSecretName(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	if val.Among(path.Ext(base), ".py .js .mjs .cjs .ts .sql .mk") || strings.Contains(name, "/.ssh/") || strings.Contains(name, "/.aws/") {
-		return false
-	}
-	return slices.ContainsFunc(strings.Fields(secretNames), func(glob string) bool { return val.Matches(glob, base) })
-}
-
-const secretNames = ".env* *.env .flaskenv .dev.vars .secrets secrets secrets.* credentials.* client_secret* service*account*.json *adminsdk*.json *.pem *.key *.p8 *.p12 *.pfx"
 
 // Within follows a script, on an allowance of its own.
 func (a *State) Within(script *fact.Script, follow func()) {

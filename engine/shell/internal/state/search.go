@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -14,26 +13,25 @@ import (
 	"ssg/engine/shell/internal/val"
 )
 
-// The bounds of a line's recursive searches. What lies past them is not looked at, and so passes.
+// The bounds of a line's recursive searches count work, so that a busy machine gives the same verdict.
+// What lies past them is not looked at, and so passes.
 const (
-	sureEntries   = 1000 // Whatever the time, so that a small tree gets the same verdict on a busy machine.
-	mostEntries   = 20_000
+	mostEntries   = 10_000
 	entriesPerAsk = 20 // What asking the rules about a file counts as.
-	searchTime    = 10 * time.Millisecond
 	maxSecretFile = 256 << 10
 	maxKeptLines  = 100
 )
 
 type searchBudget struct {
-	entries  int
-	deadline time.Time
+	entries int
+	started bool
 	// The shapes of the paths whose reading the rules stop: anywhere, and only in some directories.
 	anywhere, placed []likely
 }
 
 // start begins a line's first search. The literal of a shape is here a part of its name, or else of its directories.
 func (b *searchBudget) start(globs []string) {
-	b.deadline = time.Now().Add(searchTime)
+	b.started = true
 	for _, shape := range likelyShapes(globs) {
 		shape.parent, shape.base = strings.ToLower(shape.parent), strings.ToLower(shape.base)
 		if shape.parent == "" {
@@ -78,9 +76,7 @@ func fitsAny(shapes []likely, name string) bool {
 	return false
 }
 
-func (b *searchBudget) isSpent() bool {
-	return b.entries >= mostEntries || b.entries >= sureEntries && time.Now().After(b.deadline)
-}
+func (b *searchBudget) isSpent() bool { return b.entries >= mostEntries }
 
 // Grep is a search through the content of all files below a directory.
 type Grep struct {
@@ -142,7 +138,7 @@ func (a *State) secretsBelow(c *Command, grep Grep, root string, visit func(name
 	if isDir, _ := a.Stat(root); !isDir {
 		return
 	}
-	if a.searched.deadline.IsZero() {
+	if !a.searched.started {
 		a.searched.start(a.SecretGlobs())
 	}
 	queue := []directory{{"", a.ignoresAbove(root, grep.IgnoreFiles)}}

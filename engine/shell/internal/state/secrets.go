@@ -47,6 +47,8 @@ type secrecy struct {
 	IsSecret func(fact.Fact) bool
 	// SecretGlobs returns globs of all such files.
 	SecretGlobs func() []string
+	// IsLoadable reports whether a file is named like those that programs load their secrets from.
+	IsLoadable func(name string) bool
 
 	Captured bool // What is printed now goes to a pipe, a file or a substitution.
 	Piped    bool // The input comes from a pipe.
@@ -165,7 +167,7 @@ func (a *State) Open(c *Command, effect fact.Effect, name string) string {
 func (a *State) PlainLines(secret *Secret) (lines []string, ok bool) {
 	for _, read := range a.Facts[secret.from:secret.to] {
 		more, plain := dotenv.PlainLines(a.Layout.Files(), read.Path)
-		if !plain || read.Place != "" || strings.Contains(read.Path, "$") || more == nil && !strings.Contains(path.Base(read.Path), ".env") {
+		if !plain || read.Place != "" || strings.Contains(read.Path, "$") || more == nil && !a.IsHiddenName(path.Base(read.Path)) {
 			return nil, false
 		}
 		lines = append(lines, more...)

@@ -61,6 +61,7 @@ type State struct {
 	Links      map[string]string
 	GitAliases map[string]string
 	Diffs      []*fact.Git       // What each git diff of the line shows.
+	Staged     []fact.Git        // What the line has added to the index.
 	Searches   map[string]Search // What a name that a search has printed stands for.
 
 	likely   func() []likely
@@ -80,6 +81,7 @@ func New(walker Walker, layout *paths.Layout, dir string, variables map[string]s
 		scope:   scope{Dir: dir, variables: map[string][]string{}, Functions: map[string]*Function{}},
 		Written: contents{}, Consumers: map[string]func(string){}, Links: map[string]string{}, GitAliases: map[string]string{},
 		scripts:  scripts{onDisk: map[string]string{}, factLimit: maxFacts, lineSize: length},
+		secrecy:  secrecy{IsLoadable: func(string) bool { return false }},
 		Searches: map[string]Search{}, spare: spareWork,
 		likely: sync.OnceValue(func() []likely {
 			if globs == nil {

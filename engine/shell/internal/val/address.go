@@ -1,6 +1,9 @@
 package val
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // IsLocalAddress recognises a URL, or a host with or without a port, that names this machine.
 func IsLocalAddress(address string) bool {
@@ -16,6 +19,7 @@ func IsLocalAddress(address string) bool {
 		return true
 	}
 	host, _, hasPort := strings.Cut(host, ":")
-	return Among(host, "localhost 0.0.0.0 host.docker.internal host.containers.internal localhost.localstack.cloud") || strings.HasSuffix(host, ".localhost") ||
+	return Among(host, "localhost 0.0.0.0 host.docker.internal host.containers.internal localhost.localstack.cloud") ||
+		Among(strings.TrimPrefix(path.Ext(host), "."), "localhost test") || // Reserved names, which only the machine's own resolver knows.
 		strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == "" || host == "" && hasPort // HTTPie's :3000.
 }
