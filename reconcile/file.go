@@ -25,6 +25,14 @@ type File struct {
 	links uint64
 }
 
+// Bytes is the file's Data, or nil for no file.
+func (f *File) Bytes() []byte {
+	if f == nil {
+		return nil
+	}
+	return f.Data
+}
+
 // Owner is a file's user and group.
 type Owner struct {
 	User  int `json:"user"`

@@ -61,6 +61,12 @@ func (v *View) Read(path string) (*File, error) {
 	return opened.After, nil
 }
 
+// Peek gives a file's content, or nil where there is none or it cannot be read. The caller must not change it.
+func (v *View) Peek(path string) []byte {
+	file, _ := v.Read(path)
+	return file.Bytes()
+}
+
 // Write sets a file's content. An existing file keeps its owner and mode, and only gains mode's execute bits.
 func (v *View) Write(path string, data []byte, mode fs.FileMode) error {
 	opened, err := v.open(path)

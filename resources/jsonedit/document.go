@@ -4,6 +4,7 @@ package jsonedit
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -58,18 +59,24 @@ func (d *Document) Loose() (line int, found bool) {
 
 // Get decodes a value as encoding/json would, with json.Number for numbers.
 func (d *Document) Get(path Path) (value any, found bool, err error) {
-	if d.isBlank() {
-		if len(path) == 0 {
-			return map[string]any{}, true, nil
-		}
-		return nil, false, nil
-	}
-	t, err := d.follow(path)
-	if err != nil || t.depth() < len(path) {
+	if found, err = d.Has(path); !found {
 		return nil, false, err
 	}
+	if d.isBlank() {
+		return map[string]any{}, true, nil
+	}
+	t, _ := d.follow(path)
 	value, err = d.decode(t.last())
 	return value, err == nil, err
+}
+
+// Has is Get without the value.
+func (d *Document) Has(path Path) (found bool, err error) {
+	if d.isBlank() {
+		return len(path) == 0, nil
+	}
+	t, err := d.follow(path)
+	return err == nil && t.depth() == len(path), err
 }
 
 // Errorf makes an error at the position of a value, or of its nearest parent that exists.
@@ -167,7 +174,8 @@ func (d *Document) withRoot() (*source, error) {
 
 func (s *source) equal(old span, value any) bool {
 	wanted := style{}.render(value)
-	if s.text(old) == wanted {
+	var compact bytes.Buffer
+	if json.Compact(&compact, s.strict[old.start:old.end]) == nil && compact.String() == wanted {
 		return true
 	}
 	have, errHave := s.decode(old)

@@ -45,7 +45,8 @@ func (p Path) pointer() (pointer string, ok bool) {
 // item is a member of an object or an element of an array.
 type item struct {
 	span        // from the name, where there is one, to the end of the value
-	name, value span
+	name  string
+	value span
 }
 
 // items locates what a container holds. Only containers on a path are parsed, and each without what is nested
@@ -75,8 +76,8 @@ func (s *source) items(container span) []item {
 	switch outline := outline.Value.(type) {
 	case *hujson.Object:
 		for _, member := range outline.Members {
-			name, value := at(member.Name), at(member.Value)
-			list = append(list, item{span{name.start, value.end}, name, value})
+			value := at(member.Value)
+			list = append(list, item{span{at(member.Name).start, value.end}, unquote(member.Name.Value.(hujson.Literal)), value})
 		}
 	case *hujson.Array:
 		for _, element := range outline.Elements {
@@ -85,6 +86,14 @@ func (s *source) items(container span) []item {
 	}
 	s.outlines[container] = list
 	return list
+}
+
+// unquote spares the usual name a decoder.
+func unquote(name hujson.Literal) string {
+	if bytes.ContainsRune(name, '\\') {
+		return name.String()
+	}
+	return string(name[1 : len(name)-1])
 }
 
 // kind is a value's first byte.
@@ -105,7 +114,7 @@ func (t trail) upTo(depth int) trail { return trail{t.values[:depth+1], t.indexe
 
 // follow walks a path as far as it exists.
 func (s *source) follow(path Path) (trail, error) {
-	t := trail{values: []span{s.root}}
+	t := trail{append(make([]span, 0, 1+len(path)), s.root), make([]int, 0, len(path))}
 	for depth, step := range path {
 		index, err := s.find(t.last(), path[:depth], step)
 		if err != nil || index < 0 {
@@ -126,7 +135,7 @@ func (s *source) find(container span, at Path, step any) (int, error) {
 			return -1, s.wrongType(container, at, "an object")
 		}
 		for i, member := range s.items(container) {
-			if hujson.Literal(s.data[member.name.start:member.name.end]).String() != step {
+			if member.name != step {
 				continue
 			}
 			if found >= 0 {

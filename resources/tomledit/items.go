@@ -9,8 +9,8 @@ import (
 	"ssg/resources/jsonedit"
 )
 
-// Items decodes each [[path]] table of a file, with its sub-tables.
-func Items(data []byte, path []string) ([]map[string]any, error) {
+// Items decodes each [[path]] table of a file, with its sub-tables, as a map[string]any.
+func Items(data []byte, path ...string) ([]any, error) {
 	s, err := parse(data, path[:1])
 	if err != nil {
 		return nil, err
@@ -18,7 +18,7 @@ func Items(data []byte, path []string) ([]map[string]any, error) {
 	if len(path) > 1 && s.values == nil && len(s.items(path[:1])) > 0 {
 		return nil, errors.New(dotted(path[:1]) + " must be a table")
 	}
-	var items []map[string]any
+	var items []any
 	for _, item := range s.items(path) {
 		text := ""
 		for _, st := range item {
@@ -36,8 +36,7 @@ func Items(data []byte, path []string) ([]map[string]any, error) {
 		if len(list) != 1 {
 			return nil, errors.New(dotted(path) + " must be a list of tables, each under [[" + dotted(path) + "]]")
 		}
-		table, _ := list[0].(map[string]any)
-		items = append(items, table)
+		items = append(items, list[0])
 	}
 	return items, nil
 }
@@ -61,9 +60,7 @@ func AppendItem(data []byte, path []string, fields jsonedit.Object) ([]byte, err
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(s.statements, func(st statement) bool {
-		return !st.header && (st.above(path) || st.under(path) && st.section < len(path))
-	}); i >= 0 {
+	if i := slices.IndexFunc(s.statements, func(st statement) bool { return st.isInline(path) }); i >= 0 {
 		return nil, s.errorAt(i, "%s is written inline, which cannot be edited safely; give each item a [[%[1]s]] header", dotted(path))
 	}
 	eol := jsonedit.LineEnding(data)
@@ -100,15 +97,21 @@ func renderItem(path []string, fields jsonedit.Object, eol string) (string, erro
 	return text, nil
 }
 
-// RemoveItem takes out the table that Items lists at that index.
-func RemoveItem(data []byte, path []string, index int) ([]byte, error) {
-	return remove(data, path[:1], func(s *source) []statement { return s.items(path)[index] })
+// RemoveItems takes out the [[path]] tables that goes picks.
+func RemoveItems(data []byte, path []string, goes func(item map[string]any) bool) ([]byte, error) {
+	items, err := Items(data, path...)
+	for i, item := range slices.Backward(items) {
+		if err == nil && goes(item.(map[string]any)) {
+			data, err = remove(data, path[:1], func(s *source) []statement { return s.items(path)[i] })
+		}
+	}
+	return data, err
 }
 
 // HasHeader reports whether a table has a line [table] of its own.
 func HasHeader(data []byte, table []string) bool {
 	s, err := parse(data, table)
-	return err == nil && slices.ContainsFunc(s.statements, func(st statement) bool { return st.header && slices.Equal(st.path, table) })
+	return err == nil && s.hasHeader(table)
 }
 
 // RemoveKey takes a key out of a table, and if asked the header too where no other key stands under that.
@@ -136,12 +139,12 @@ func remove(data []byte, table []string, pick func(*source) []statement) ([]byte
 	return s.data, nil
 }
 
-// Value decodes the value that those keys lead to, or gives nil.
-func Value(data []byte, keys []any) (any, error) {
+// Value decodes the value that those keys lead to. A broken file has none.
+func Value(data []byte, keys []any) any {
 	var table []string
 	for _, key := range keys[:len(keys)-1] {
 		table = append(table, key.(string))
 	}
-	values, _, err := Get(data, table)
-	return values[keys[len(keys)-1].(string)], err
+	values, _, _ := Get(data, table)
+	return values[keys[len(keys)-1].(string)]
 }

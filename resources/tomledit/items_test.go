@@ -22,11 +22,12 @@ func TestAppendingThenRemovingAnItemGivesBackTheFile(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%q: %v", text, err)
 		}
-		items, err := Items(added, event)
-		if err != nil || items[len(items)-1]["hooks"].([]any)[0].(map[string]any)["command"] != `a "b"` {
+		items, err := Items(added, event...)
+		isAdded := func(item map[string]any) bool { return item["hooks"].([]any)[0].(map[string]any)["command"] == `a "b"` }
+		if err != nil || !isAdded(items[len(items)-1].(map[string]any)) {
 			t.Fatalf("%q reads as %v, %v", added, items, err)
 		}
-		if removed, err := RemoveItem(added, event, len(items)-1); err != nil || string(removed) != text {
+		if removed, err := RemoveItems(added, event, isAdded); err != nil || string(removed) != text {
 			t.Errorf("%q came back as %q, %v", text, removed, err)
 		}
 	}

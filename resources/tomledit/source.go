@@ -34,6 +34,11 @@ func (s statement) above(table []string) bool {
 	return len(s.path) < len(table) && slices.Equal(s.path, table[:len(s.path)])
 }
 
+// isInline reports whether a key, rather than a header, defines the table or one of its parents.
+func (s statement) isInline(table []string) bool {
+	return !s.header && (s.above(table) || s.under(table) && s.section < len(table))
+}
+
 // source is a parsed file, seen from one table.
 type source struct {
 	data       []byte
@@ -130,6 +135,10 @@ func (s *source) decode(plain []byte, table []string) error {
 	}
 	s.values = values
 	return nil
+}
+
+func (s *source) hasHeader(table []string) bool {
+	return slices.ContainsFunc(s.statements, func(st statement) bool { return st.header && slices.Equal(st.path, table) })
 }
 
 func (s *source) errorAt(statement int, format string, args ...any) error {

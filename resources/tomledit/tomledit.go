@@ -70,8 +70,7 @@ func (s *source) refuseInline(table []string, matters func(statement) bool) erro
 }
 
 func (s *source) addHeader(table []string) (*source, error) {
-	err := s.refuseInline(table, func(st statement) bool { return st.above(table) || st.under(table) && st.section < len(table) })
-	if err != nil {
+	if err := s.refuseInline(table, func(st statement) bool { return st.isInline(table) }); err != nil {
 		return nil, err
 	}
 	eol, header := jsonedit.LineEnding(s.data), "["+dotted(table)+"]"
@@ -104,7 +103,7 @@ func (s *source) set(table []string, field jsonedit.Field) (*source, error) {
 	if reflect.DeepEqual(s.values[field.Name], wanted.Value) {
 		return s, nil
 	}
-	if !slices.ContainsFunc(s.statements, func(st statement) bool { return st.header && slices.Equal(st.path, table) }) {
+	if !s.hasHeader(table) {
 		if s, err = s.addHeader(table); err != nil {
 			return nil, err
 		}

@@ -63,22 +63,18 @@ func (d Declaration) Plan(view *reconcile.View, present bool) (plan.Change, erro
 		view.SetRecord(d.Path, reconcile.Record{})
 		return change, err
 	}
-	var before []byte
-	if file != nil {
-		before = file.Data
-	}
-	record := view.Record(d.Path)
+	before, record := file.Bytes(), view.Record(d.Path)
 	if d.Handwritten && record.Written == "" || record.Replaced != nil && record.Written != reconcile.Digest(before) {
 		record.Replaced = before
 	}
 	// What the reset gives back must not pin packs whose files have been replaced since.
 	if old, _ := config.Parse(record.Replaced); len(old.Packs) > 0 && !slices.Equal(d.Before.Packs, d.After.Packs) {
 		packs := Declaration{Before: config.Config{Packs: old.Packs}, After: config.Config{Packs: d.After.Packs}}
-		record.Replaced, _ = packs.edit(record.Replaced, true, &plan.Change{}) // Without it, the reset edits the file as it is then.
+		record.Replaced, _ = packs.setKeys(record.Replaced, true) // Without it, the reset edits the file as it is then.
 	}
 	after := record.Replaced
 	if present || !d.Reset || after == nil {
-		if after, err = d.edit(before, present, &change); err != nil && d.Faulty {
+		if after, err = d.setKeys(before, present); err != nil && d.Faulty {
 			after = before
 		} else if err != nil {
 			return change, inFile(d.Path, err)
@@ -88,17 +84,15 @@ func (d Declaration) Plan(view *reconcile.View, present bool) (plan.Change, erro
 		view.Notify(plan.Note, d.Path+" stays, because you wrote in it", "")
 	}
 	record.Written = reconcile.Digest(after)
-	if err := d.save(view, d.address, present, before, after, record, &change); err != nil {
-		return change, err
-	}
+	change, err = d.save(view, d, present, before, after, record)
 	if present && record.Replaced != nil {
 		view.SetRecord(d.Path, reconcile.Record{Written: record.Written, Replaced: record.Replaced})
 	}
-	return change, nil
+	return change, err
 }
 
-// edit touches only the keys whose meaning changes, so the user's spelling of the others stays.
-func (d Declaration) edit(text []byte, present bool, change *plan.Change) ([]byte, error) {
+// setKeys touches only the keys whose meaning changes, so the user's spelling of the others stays.
+func (d Declaration) setKeys(text []byte, present bool) ([]byte, error) {
 	parsed, err := jsonedit.Open(text, nil)
 	if err != nil {
 		return nil, err
@@ -108,7 +102,6 @@ func (d Declaration) edit(text []byte, present bool, change *plan.Change) ([]byt
 	if !present {
 		wanted = declaredKeys(config.Config{})
 	}
-	change.Before, change.After = describeKeys(old), describeKeys(wanted)
 	for i, key := range wanted {
 		switch {
 		case err != nil || present && reflect.DeepEqual(key, old[i]):
@@ -124,16 +117,7 @@ func (d Declaration) edit(text []byte, present bool, change *plan.Change) ([]byt
 	return doc.Bytes(), err
 }
 
-func describeKeys(keys jsonedit.Object) string {
-	return excerpt(func(doc *jsonedit.Document) error {
-		for _, key := range keys {
-			if key.Value == nil {
-				continue
-			}
-			if err := doc.Set(jsonedit.Path{key.Name}, key.Value); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+func (Declaration) excerpt(text []byte) string {
+	declared, _ := config.Parse(text) // What can be read of it.
+	return render(nil, slices.DeleteFunc(declaredKeys(declared), func(key jsonedit.Field) bool { return key.Value == nil }))
 }

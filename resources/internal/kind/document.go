@@ -1,13 +1,9 @@
 package kind
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"ssg/internal/client"
 	"ssg/plan"
@@ -15,120 +11,52 @@ import (
 	"ssg/resources/jsonedit"
 )
 
-// Shared is a config file in which ssg owns entries and nothing else.
-type Shared struct {
-	Path string
-	Mode fs.FileMode // For a new file.
-	// Strict means that the client drops the whole file at a comment or a trailing comma.
-	Strict bool
-}
-
-// read returns the file's text for an edit. Where an entry is to be absent and no sign of it exists, there is
-// nothing to edit: the broken config of a client that ssg never touched is not ssg's concern.
-func (f Shared) read(view *reconcile.View, present bool) (data []byte, edit bool, err error) {
-	known := present || len(view.Record(f.Path).Entries) > 0
-	file, err := view.Read(f.Path)
-	switch {
-	case err != nil && known:
-		return nil, false, err
-	case file == nil:
-		view.SetRecord(f.Path, reconcile.Record{}) // It described a file that is gone.
-		return nil, present, nil
-	}
-	return file.Data, known || bytes.Contains(file.Data, []byte("ssg")), nil
-}
-
-// save stores the outcome of an edit: data, or no file for nil. It completes the change that describes it.
-func (f Shared) save(view *reconcile.View, address string, present bool, before, after []byte, record reconcile.Record, change *plan.Change) error {
-	changed := !bytes.Equal(before, after) || (before == nil) != (after == nil)
-	if change.Action = plan.Between(change.Before != "" || !present, present, true); !changed {
-		*change = plan.Change{Action: plan.None, Path: f.Path}
-	}
-	record.Entries = slices.DeleteFunc(slices.Clone(record.Entries), func(entry string) bool { return entry == address })
-	if present {
-		record.Entries = append(record.Entries, address)
-		slices.Sort(record.Entries)
-	} else if len(record.Entries) == 0 {
-		record = reconcile.Record{}
-	}
-	if changed || !present {
-		view.SetRecord(f.Path, record)
-	}
-	var err error
-	if after == nil {
-		err = view.Remove(f.Path)
-	} else {
-		err = view.Write(f.Path, after, f.Mode)
-	}
-	if errors.Is(err, reconcile.ErrReadOnly) {
-		if present {
-			return fmt.Errorf("%w. Make it writable, or add this by hand:\n%s", err, strings.TrimSpace(change.After))
-		}
-		return fmt.Errorf("%w. Make it writable, or take this out by hand:\n%s", err, strings.TrimSpace(change.Before))
-	}
-	return err
-}
-
-// Document is a shared JSON file in the middle of an edit.
+// Document is a shared JSON file that is being edited or looked at.
 type Document struct {
 	*jsonedit.Document
 	Shared
 	View   *reconcile.View
-	record reconcile.Record
+	record *reconcile.Record
 	// disposable means that the file goes once it holds nothing.
 	disposable bool
-	// excerpts gives ssg's own part before and after the edit. It is called only if the file changes.
-	excerpts func() (before, after string)
 }
 
-// editJSON runs an edit, which sets the document's excerpts, and stores the result.
-func (f Shared) editJSON(view *reconcile.View, address string, present bool, edit func(*Document, *plan.Change) error) (plan.Change, error) {
-	change := plan.Change{Action: plan.None, Path: f.Path}
-	data, needed, err := f.read(view, present)
-	if !needed {
-		return change, err
-	}
-	doc := Document{Shared: f, View: view, record: view.Record(f.Path)}
-	// Without state nobody knows who made a file, but an empty one with our name is nobody else's.
-	doc.disposable = strings.Contains(f.Path, client.EntryName)
-	if doc.Document, err = jsonedit.Open(data, doc.record.Origins); err == nil {
-		err = edit(&doc, &change)
-	}
+// editJSON is edit for a JSON file.
+func (f Shared) editJSON(view *reconcile.View, e entry, present bool, edit func(*Document) error) (plan.Change, error) {
+	return f.edit(view, e, present, func(text []byte, record *reconcile.Record) ([]byte, error) {
+		parsed, err := jsonedit.Open(text, record.Origins)
+		if err != nil {
+			return nil, err
+		}
+		// Without state nobody knows who made a file, but an empty one with our name is nobody else's.
+		isOurs := filepath.Base(f.Path) == client.EntryName+".json" || filepath.Base(filepath.Dir(f.Path)) == client.EntryName
+		doc := &Document{parsed, f, view, record, isOurs}
+		err = edit(doc)
+		record.Origins = doc.Origins()
+		if !present && doc.disposable && doc.isHollow() {
+			return nil, err
+		}
+		return doc.Bytes(), err
+	})
+}
+
+// open reads a text that is missing or broken as empty.
+func open(text []byte) *Document {
+	parsed, err := jsonedit.Open(text, nil)
 	if err != nil {
-		return change, inFile(f.Path, err)
+		return open(nil)
 	}
-	doc.record.Origins = doc.Origins()
-	after := doc.Bytes()
-	if !bytes.Equal(data, after) {
-		change.Before, change.After = doc.excerpts()
-	}
-	if !present && doc.disposable && doc.isHollow() {
-		after = nil
-	}
-	return change, f.save(view, address, present, data, after, doc.record, &change)
+	return &Document{Document: parsed}
 }
 
 // Peek opens a file only to look at it. One that is missing or broken reads as empty.
 func Peek(view *reconcile.View, path string) *Document {
-	doc := &Document{Shared: Shared{Path: path}, View: view}
-	if file, _ := view.Read(path); file != nil {
-		doc.Document, _ = jsonedit.Open(file.Data, nil)
-	}
-	if doc.Document == nil {
-		doc.Document, _ = jsonedit.Open(nil, nil)
-	}
+	doc := open(view.Peek(path))
+	doc.Path, doc.View = path, view
 	return doc
 }
 
-// inFile names the file of an editor's error, in the file:line:column form.
-func inFile(path string, err error) error {
-	if at, ok := errors.AsType[*jsonedit.Error](err); ok {
-		return fmt.Errorf("%s:%d:%d: %w", path, at.Line, at.Column, at.Cause)
-	}
-	return fmt.Errorf("%s: %w", path, err)
-}
-
-// value is the value at a path, or nil where there is none or it cannot be reached.
+// Value is the value at a path, or nil where there is none or it cannot be reached.
 func (d *Document) Value(path ...any) any {
 	value, _, _ := d.Get(path)
 	return value
@@ -174,14 +102,11 @@ func isHollow(value any) bool {
 }
 
 // setFields sets the named fields of an object, and of the objects in it. Fields that the user added stay.
-func (d *Document) setFields(at jsonedit.Path, fields jsonedit.Object) error {
-	if _, found, err := d.Get(at); err != nil {
-		return err
-	} else if !found {
+func (d *Document) setFields(at jsonedit.Path, fields jsonedit.Object) (err error) {
+	if found, _ := d.Has(at); !found { // Set meets the same fault.
 		return d.Set(at, fields)
 	}
 	for _, field := range fields {
-		var err error
 		if inner, nested := field.Value.(jsonedit.Object); nested {
 			err = d.setFields(below(at, field.Name), inner)
 		} else {
@@ -196,59 +121,11 @@ func (d *Document) setFields(at jsonedit.Path, fields jsonedit.Object) error {
 
 func below(at jsonedit.Path, steps ...any) jsonedit.Path { return append(slices.Clip(at), steps...) }
 
-// Fields pairs names with values, in order.
-func Fields(pairs ...any) jsonedit.Object {
-	fields := jsonedit.Object{}
-	for pair := range slices.Chunk(pairs, 2) {
-		fields = append(fields, jsonedit.Field{Name: pair[0].(string), Value: pair[1]})
-	}
-	return fields
-}
-
-// ownPart copies, from a decoded entry, the fields that model names. Any other may hold a secret.
-func ownPart(entry any, model jsonedit.Object) jsonedit.Object {
-	members, _ := entry.(map[string]any)
-	part := jsonedit.Object{}
-	for _, field := range model {
-		value, found := members[field.Name]
-		if inner, nested := field.Value.(jsonedit.Object); nested {
-			value = ownPart(value, inner)
-		}
-		if found {
-			part = append(part, jsonedit.Field{Name: field.Name, Value: writable(value)})
-		}
-	}
-	return part
-}
-
-// writable turns a decoded value into one that the editor can write.
-func writable(value any) any {
-	switch value := value.(type) {
-	case string, bool, jsonedit.Object:
-		return value
-	case json.Number:
-		if whole, err := value.Int64(); err == nil {
-			return int(whole)
-		}
-		return value.String()
-	case []any:
-		var texts []string
-		for _, item := range value {
-			texts = append(texts, fmt.Sprint(writable(item)))
-		}
-		return texts
-	}
-	return "..."
-}
-
-// excerpt renders a document that holds only what fill puts in it.
-func excerpt(fill func(*jsonedit.Document) error) string {
-	doc, err := jsonedit.Open(nil, nil)
-	if err == nil {
-		err = fill(doc)
-	}
-	if err != nil {
-		return err.Error()
+// render is a document that holds only those fields, or "" for none.
+func render(at jsonedit.Path, fields jsonedit.Object) string {
+	doc := open(nil)
+	if len(fields) > 0 {
+		_ = doc.setFields(at, fields) // They come from a document.
 	}
 	return string(doc.Bytes())
 }

@@ -1,9 +1,6 @@
 package kind
 
 import (
-	"fmt"
-	"slices"
-
 	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources/jsonedit"
@@ -19,18 +16,12 @@ type ObjectEntry struct {
 }
 
 func (e ObjectEntry) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	return e.editJSON(view, e.address, present, func(doc *Document, _ *plan.Change) error {
-		entry, _, err := doc.Get(e.At)
-		if err != nil {
-			return err
-		}
+	return e.editJSON(view, e, present, func(doc *Document) error {
 		if !present {
-			doc.excerpts = func() (string, string) { return e.describe(ownPart(entry, e.Fields)), "" }
 			return e.remove(doc)
 		}
-		doc.excerpts = func() (string, string) { return e.describe(ownPart(entry, e.Fields)), e.describe(e.Fields) }
 		doc.checkSyntax(plan.Warning, "ssg's entry is not loaded")
-		if members, _ := entry.(map[string]any); members["disabled"] == true || members["enabled"] == false {
+		if doc.Value(below(e.At, "disabled")...) == true || doc.Value(below(e.At, "enabled")...) == false {
 			doc.Report(plan.Warning, e.At, "ssg's entry is switched off", "Switch it on, unless you want it so.")
 		}
 		return doc.setFields(e.At, e.Fields)
@@ -49,11 +40,8 @@ func (e ObjectEntry) remove(doc *Document) error {
 	return nil
 }
 
-func (e ObjectEntry) describe(fields jsonedit.Object) string {
-	if len(fields) == 0 {
-		return ""
-	}
-	return excerpt(func(doc *jsonedit.Document) error { return (&Document{Document: doc}).setFields(e.At, fields) })
+func (e ObjectEntry) excerpt(text []byte) string {
+	return render(e.At, ownPart(open(text).Value(e.At...), e.Fields))
 }
 
 // TableEntry is ssg's table in a shared TOML file.
@@ -65,48 +53,18 @@ type TableEntry struct {
 }
 
 func (e TableEntry) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	change := plan.Change{Action: plan.None, Path: e.Path}
-	before, needed, err := e.read(view, present)
-	if !needed {
-		return change, err
-	}
-	entry, found, err := tomledit.Get(before, e.Table)
-	if err != nil {
-		return change, inFile(e.Path, err)
-	}
-	if found {
-		change.Before = e.describe(ownPart(entry, e.Fields))
-	}
-	record := view.Record(e.Path)
-	var after []byte
-	if present {
-		change.After = e.describe(e.Fields)
-		after, err = tomledit.SetTable(before, e.Table, e.Fields)
-	} else {
-		after, err = tomledit.RemoveTable(before, e.Table)
-	}
-	if err != nil {
-		return change, inFile(e.Path, err)
-	}
-	return change, e.saveTOML(view, e.address, present, before, after, record, &change)
+	return e.editTOML(view, e, present, func(text []byte, _ *reconcile.Record) ([]byte, error) {
+		if present {
+			return tomledit.SetTable(text, e.Table, e.Fields)
+		}
+		return tomledit.RemoveTable(text, e.Table)
+	})
 }
 
-// saveTOML is save for a file that goes once it is empty, if ssg made it.
-func (f Shared) saveTOML(view *reconcile.View, address string, present bool, before, after []byte, record reconcile.Record, change *plan.Change) error {
-	const wholeFile = "file"
-	if before == nil {
-		record.Added = append(record.Added, wholeFile)
+func (e TableEntry) excerpt(text []byte) string {
+	var own []byte
+	if table, found, _ := tomledit.Get(text, e.Table); found {
+		own, _ = tomledit.SetTable(nil, e.Table, ownPart(table, e.Fields)) // All of it was TOML.
 	}
-	if after = append([]byte{}, after...); len(after) == 0 && slices.Contains(record.Added, wholeFile) {
-		after = nil
-	}
-	return f.save(view, address, present, before, after, record, change)
-}
-
-func (e TableEntry) describe(fields jsonedit.Object) string {
-	text, err := tomledit.SetTable(nil, e.Table, fields)
-	if err != nil {
-		return fmt.Sprintln(err)
-	}
-	return string(text)
+	return string(own)
 }

@@ -77,71 +77,81 @@ func (e HookEntry) Plan(view *reconcile.View, present bool) (plan.Change, error)
 	if present && e.Unusable != nil {
 		return plan.Change{}, e.Unusable
 	}
-	return e.editJSON(view, e.address, present, func(doc *Document, change *plan.Change) error {
-		found, err := e.Find(doc)
-		if err != nil {
+	var found []Handler
+	change, err := e.editJSON(view, e, present, func(doc *Document) (err error) {
+		if found, err = e.Find(doc); err != nil {
 			return err
 		}
-		before := slices.Clone(found)
-		doc.excerpts = func() (string, string) {
-			after, _ := e.Find(doc) // The editor leaves no document that it cannot read.
-			return describeHandlers(before), describeHandlers(after)
+		if !present {
+			return e.uninstall(doc, found)
 		}
-		if copies := len(e.guards(found)); present && copies > 1 {
-			change.Reason = fmt.Sprintf("installed %d times", copies)
-		}
-		if present {
-			if e.isOutdated(found) {
-				change.Reason = Outdated
-			}
-			if found, err = e.install(doc, found); err != nil {
-				return err
-			}
-		}
-		if err := e.remove(doc, found, present); err != nil || !present {
+		if err := e.install(doc, slices.Clone(found)); err != nil {
 			return err
 		}
 		doc.checkSyntax(plan.Failure, "the guard is off")
-		e.refuseFields(doc)
 		e.Inspect(doc)
 		return nil
 	})
+	switch copies := len(e.guards(found)); {
+	case !present || change.Action == plan.None:
+	case e.isOutdated(found):
+		change.Reason = Outdated
+	case copies > 1:
+		change.Reason = fmt.Sprintf("installed %d times", copies)
+	}
+	return change, err
+}
+
+func (e HookEntry) wanted() []Event {
+	return slices.DeleteFunc(slices.Clone(e.Events), func(event Event) bool { return event.Off })
+}
+
+// owns recognises ssg's handler. Most are as they were written, which saves parsing their line.
+func (e HookEntry) owns(handler map[string]any) bool {
+	line := CommandOf(handler)
+	isWritten := func(field jsonedit.Field) bool { return field.Value == line && slices.Contains(commandKeys, field.Name) }
+	return e.Unusable == nil && slices.ContainsFunc(e.Events, func(event Event) bool { return slices.ContainsFunc(event.Handler, isWritten) }) || e.IsOurs(line)
+}
+
+func (e HookEntry) own(all []Handler) []Handler {
+	return slices.DeleteFunc(all, func(h Handler) bool { return !e.owns(h.Handler) })
+}
+
+// serves reports whether a handler stands where ssg puts that of an event.
+func (e HookEntry) serves(h Handler, event Event) bool {
+	return h.Root == e.root() && h.Event.Name == event.Name && h.seesEveryCall()
 }
 
 // isOutdated reports whether the handlers are exactly those that an earlier ssg wrote.
 func (e HookEntry) isOutdated(found []Handler) bool {
-	wanted := slices.DeleteFunc(slices.Clone(e.Events), func(event Event) bool { return event.Off })
+	wanted := e.wanted()
 	if len(found) > 1 && len(found) == len(wanted)-1 && wanted[len(found)].Name == "postToolUseFailure" {
 		wanted = wanted[:len(found)] // It installed no such event for Copilot.
 	}
 	changed := slices.ContainsFunc(wanted, func(event Event) bool { return !reflect.DeepEqual(event.Former, event.Handler) })
-	return changed && slices.EqualFunc(found, wanted, func(p Handler, event Event) bool {
-		return p.Root == e.root() && p.Event.Name == event.Name && p.seesEveryCall() && reflect.DeepEqual(ownPart(p.Handler, event.Former), event.Former)
-	})
+	return changed && slices.EqualFunc(found, wanted, func(h Handler, event Event) bool { return e.serves(h, event) && hasFields(h.Handler, event.Former) })
 }
 
 // Find lists ssg's handlers in the order of the file, so that removing them from the last keeps the paths valid.
 func (e HookEntry) Find(doc *Document) ([]Handler, error) {
 	for _, event := range e.Events {
-		if _, _, err := doc.Get(under(e.root(), event.Name)); err != nil {
+		if _, err := doc.Has(under(e.root(), event.Name)); err != nil {
 			return nil, err
 		}
 	}
-	roots := map[string]any{e.root(): doc.Value(under(e.root())...)}
+	roots := map[string]any{}
 	if e.Named {
 		roots, _ = doc.Value().(map[string]any)
+	} else {
+		roots[e.root()] = doc.Value(under(e.root())...)
 	}
-	var found []Handler
+	var all []Handler
 	for _, root := range slices.Sorted(maps.Keys(roots)) {
 		for _, event := range e.Events {
-			for _, handler := range HandlersOf(roots[root], root, event) {
-				if e.IsOurs(CommandOf(handler.Handler)) {
-					found = append(found, handler)
-				}
-			}
+			all = append(all, HandlersOf(roots[root], root, event)...)
 		}
 	}
-	return found, nil
+	return e.own(all), nil
 }
 
 // HandlersOf lists everybody's handlers for an event, grouped or bare.
@@ -177,21 +187,17 @@ func CommandOf(handler map[string]any) string {
 	return ""
 }
 
-// install makes sure of one good handler for each wanted event, and returns the others.
-func (e HookEntry) install(doc *Document, found []Handler) (strays []Handler, err error) {
+// install leaves one good handler for each wanted event, and no others.
+func (e HookEntry) install(doc *Document, found []Handler) (err error) {
 	if e.Versioned && doc.Value("version") == nil {
 		doc.record.Added = []string{"version"}
-		if err := doc.Set(jsonedit.Path{"version"}, 1); err != nil {
-			return nil, err
-		}
+		err = doc.Set(jsonedit.Path{"version"}, 1)
 	}
-	for _, event := range e.Events {
-		if event.Off {
-			continue
-		}
-		i := slices.IndexFunc(found, func(p Handler) bool { return p.Root == e.root() && p.Event.Name == event.Name && p.seesEveryCall() })
-		switch {
+	for _, event := range e.wanted() {
+		switch i := slices.IndexFunc(found, func(h Handler) bool { return e.serves(h, event) }); {
+		case err != nil:
 		case i >= 0:
+			e.refuseFields(doc, found[i])
 			err = doc.setFields(found[i].Path, event.Handler)
 			found = slices.Delete(found, i, i+1)
 		case event.Bare:
@@ -199,22 +205,22 @@ func (e HookEntry) install(doc *Document, found []Handler) (strays []Handler, er
 		default:
 			err = doc.Append(under(e.root(), event.Name), Fields("matcher", "*", "hooks", []any{event.Handler}))
 		}
-		if err != nil {
-			return nil, err
-		}
 	}
-	return found, nil
+	if err != nil {
+		return err
+	}
+	return removeHandlers(doc, found)
 }
 
-func (p Handler) seesEveryCall() bool {
-	matcher := p.Handler["matcher"]
-	if p.Group != nil {
-		matcher = p.Group["matcher"]
+func (h Handler) seesEveryCall() bool {
+	matcher := h.Handler["matcher"]
+	if h.Group != nil {
+		matcher = h.Group["matcher"]
 	}
-	return p.Event.Bare == (p.Group == nil) && (matcher == nil || matcher == "" || matcher == "*")
+	return h.Event.Bare == (h.Group == nil) && (matcher == nil || matcher == "" || matcher == "*")
 }
 
-func (e HookEntry) remove(doc *Document, handlers []Handler, present bool) error {
+func removeHandlers(doc *Document, handlers []Handler) error {
 	for _, handler := range slices.Backward(handlers) {
 		at := handler.Path
 		if siblings, _ := doc.Value(at[:len(at)-1]...).([]any); handler.Group != nil && len(siblings) == 1 {
@@ -224,8 +230,12 @@ func (e HookEntry) remove(doc *Document, handlers []Handler, present bool) error
 			return err
 		}
 	}
-	if present {
-		return nil
+	return nil
+}
+
+func (e HookEntry) uninstall(doc *Document, handlers []Handler) error {
+	if err := removeHandlers(doc, handlers); err != nil {
+		return err
 	}
 	// With no record, as in a clone, a bare version cannot be told from the user's, and is of no use to them.
 	doc.disposable = doc.disposable || e.Versioned && len(handlers) > 0 && len(doc.record.Entries) == 0
@@ -241,13 +251,10 @@ func (e HookEntry) remove(doc *Document, handlers []Handler, present bool) error
 	return nil
 }
 
-func (e HookEntry) refuseFields(doc *Document) {
-	found, _ := e.Find(doc)
-	for _, p := range found {
-		for _, name := range e.Refused {
-			if value := p.Handler[name]; p.Event.Name == e.Events[0].Name && value != nil && value != false {
-				doc.Report(plan.Failure, below(p.Path, name), fmt.Sprintf("with %q, ssg's hook lets calls run unchecked", name), "Remove that field.")
-			}
+func (e HookEntry) refuseFields(doc *Document, h Handler) {
+	for _, name := range e.Refused {
+		if value := h.Handler[name]; h.Event.Name == e.Events[0].Name && value != nil && value != false {
+			doc.Report(plan.Failure, below(h.Path, name), fmt.Sprintf("with %q, ssg's hook lets calls run unchecked", name), "Remove that field.")
 		}
 	}
 }
@@ -268,17 +275,15 @@ func (e HookEntry) Installed(view *reconcile.View) []Command {
 	return e.guards(found)
 }
 
-func describeHandlers(found []Handler) string {
-	return excerpt(func(doc *jsonedit.Document) error {
-		for _, p := range found {
-			item := ownPart(p.Handler, p.Event.Handler)
-			if p.Group != nil {
-				item = append(ownPart(p.Group, Fields("matcher", "")), Fields("hooks", []any{item})...)
-			}
-			if err := doc.Append(under(p.Root, p.Event.Name), item); err != nil {
-				return err
-			}
+func (e HookEntry) excerpt(text []byte) string {
+	found, _ := e.Find(open(text)) // Plan reports a broken file.
+	own := open(nil)
+	for _, h := range found {
+		item := ownPart(h.Handler, h.Event.Handler)
+		if h.Group != nil {
+			item = append(ownPart(h.Group, Fields("matcher", "")), Fields("hooks", []any{item})...)
 		}
-		return nil
-	})
+		_ = own.Append(under(h.Root, h.Event.Name), item) // It comes from a document.
+	}
+	return string(own.Bytes())
 }

@@ -11,110 +11,127 @@ import (
 )
 
 // HookTables is a HookEntry in a TOML file: one [[hooks.EVENT]] table for each event.
-type HookTables struct{ HookEntry }
+type HookTables struct {
+	HookEntry
+	// Flat means that each handler is a [[hooks]] table that names its event.
+	Flat bool
+}
 
 func (e HookTables) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	change := plan.Change{Action: plan.None, Path: e.Path}
 	if present && e.Unusable != nil {
-		return change, e.Unusable
+		return plan.Change{}, e.Unusable
 	}
-	before, needed, err := e.read(view, present)
-	if !needed {
-		return change, err
-	}
-	after := before
-	for _, event := range e.Events {
-		if after, err = e.edit(after, event, present && !event.Off); err != nil {
-			return change, inFile(e.Path, err)
+	return e.editTOML(view, e, present, func(text []byte, _ *reconcile.Record) ([]byte, error) {
+		all, err := e.handlers(text)
+		if err != nil {
+			return nil, err
 		}
-	}
-	change.Before, change.After = e.describe(before), e.describe(after)
-	return change, e.saveTOML(view, e.address, present, before, after, view.Record(e.Path), &change)
-}
-
-// handlers lists the handlers of a group, ssg's apart from the others.
-func (e HookTables) handlers(group map[string]any) (own []map[string]any, others int) {
-	list, _ := group["hooks"].([]any)
-	for _, item := range list {
-		if handler, _ := item.(map[string]any); e.IsOurs(CommandOf(handler)) {
-			own = append(own, handler)
+		if !present {
+			return e.without(text)
 		}
-	}
-	return own, len(list) - len(own)
-}
-
-// edit leaves one good handler for an event, or none.
-func (e HookTables) edit(text []byte, event Event, wanted bool) ([]byte, error) {
-	path := []string{"hooks", event.Name}
-	groups, err := tomledit.Items(text, path)
-	all, good := 0, 0
-	for _, group := range groups {
-		own, _ := e.handlers(group)
-		for _, handler := range own {
-			if all++; (Handler{Group: group}).seesEveryCall() && handler["async"] != true && fmt.Sprint(ownValues(handler, event.Handler)) == fmt.Sprint(event.Handler) {
-				good++
+		for _, h := range all {
+			if key := e.unknownKey(h); key != "" && !e.owns(h.Handler) {
+				view.Notify(plan.Failure, fmt.Sprintf("%s: a hook has the key %q, so the client ignores all hooks and the guard is off", e.Path, key), "Remove that key.")
 			}
 		}
-	}
-	if err != nil || wanted && all == 1 && good == 1 {
-		return text, err
-	}
-	text, err = removeItems(text, path, func(group map[string]any) bool { own, others := e.handlers(group); return len(own) > 0 && others == 0 })
-	if err == nil {
-		text, err = removeItems(text, append(path, "hooks"), func(handler map[string]any) bool { return e.IsOurs(CommandOf(handler)) })
-	}
-	if err != nil || !wanted {
-		return text, err
-	}
-	return tomledit.AppendItem(text, path, Fields("matcher", "*", "hooks", []jsonedit.Object{event.Handler}))
+		return e.install(text, e.own(all))
+	})
 }
 
-// ownValues is ownPart for a table, whose integers are int64.
-func ownValues(handler map[string]any, model jsonedit.Object) jsonedit.Object {
-	part := ownPart(handler, model)
-	for i, field := range part {
-		if number, ok := handler[field.Name].(int64); ok {
-			part[i].Value = int(number)
-		}
+// install writes the handlers anew unless they are good. In a flat list they go together.
+func (e HookTables) install(text []byte, found []Handler) (_ []byte, err error) {
+	if slices.EqualFunc(found, e.wanted(), e.isGood) {
+		return text, nil
 	}
-	return part
-}
-
-func removeItems(text []byte, path []string, goes func(map[string]any) bool) ([]byte, error) {
-	items, err := tomledit.Items(text, path)
-	for i, item := range slices.Backward(items) {
-		if err == nil && goes(item) {
-			text, err = tomledit.RemoveItem(text, path, i)
+	e.Events = slices.DeleteFunc(slices.Clone(e.Events), func(event Event) bool {
+		own := slices.DeleteFunc(slices.Clone(found), func(h Handler) bool { return h.Event.Name != event.Name })
+		return !e.Flat && !event.Off && len(own) == 1 && e.isGood(own[0], event)
+	})
+	text, err = e.without(text)
+	for _, event := range e.wanted() {
+		if err == nil {
+			text, err = e.with(text, event, event.Handler)
 		}
 	}
 	return text, err
 }
 
-func (e HookTables) own(text []byte, event Event) (handlers []map[string]any) {
-	groups, _ := tomledit.Items(text, []string{"hooks", event.Name}) // Plan reports a broken file.
-	for _, group := range groups {
-		own, _ := e.handlers(group)
-		handlers = append(handlers, own...)
+// handlers lists everybody's.
+func (e HookTables) handlers(text []byte) (all []Handler, err error) {
+	if e.Flat {
+		items, err := tomledit.Items(text, "hooks")
+		for _, item := range items {
+			handler := item.(map[string]any)
+			all = append(all, Handler{Event: Event{Name: fmt.Sprint(handler["event"]), Handler: e.Events[0].Handler, Bare: true}, Handler: handler})
+		}
+		return all, err
 	}
-	return handlers
+	for _, event := range e.Events {
+		groups, err := tomledit.Items(text, "hooks", event.Name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, HandlersOf(map[string]any{event.Name: groups}, "hooks", event)...)
+	}
+	return all, nil
 }
 
-func (e HookTables) describe(text []byte) string {
-	var excerpt []byte
-	for _, event := range e.Events {
-		for _, handler := range e.own(text, event) {
-			excerpt, _ = tomledit.AppendItem(excerpt, []string{"hooks", event.Name, "hooks"}, ownValues(handler, event.Handler)) // All of it was TOML.
+// unknownKey finds one that a flat handler may not have.
+func (e HookTables) unknownKey(h Handler) string {
+	for key := range h.Handler {
+		if e.Flat && !slices.Contains([]string{"event", "matcher", "command", "timeout"}, key) {
+			return key
 		}
 	}
-	return string(excerpt)
+	return ""
+}
+
+func (e HookTables) isGood(h Handler, event Event) bool {
+	if e.Flat && len(h.Handler) != 1+len(event.Handler) { // Any other key could keep it from running.
+		return false
+	}
+	return h.Event.Name == event.Name && h.seesEveryCall() && h.Handler["async"] != true && hasFields(h.Handler, event.Handler)
+}
+
+// with adds a handler at the end of the file.
+func (e HookTables) with(text []byte, event Event, handler jsonedit.Object) ([]byte, error) {
+	if e.Flat {
+		return tomledit.AppendItem(text, []string{"hooks"}, append(Fields("event", event.Name), handler...))
+	}
+	return tomledit.AppendItem(text, []string{"hooks", event.Name}, Fields("matcher", "*", "hooks", []jsonedit.Object{handler}))
+}
+
+// without takes out ssg's handlers, and the groups that hold no others.
+func (e HookTables) without(text []byte) (_ []byte, err error) {
+	if e.Flat {
+		return tomledit.RemoveItems(text, []string{"hooks"}, e.owns)
+	}
+	isOurs := func(group map[string]any) bool {
+		list, _ := group["hooks"].([]any)
+		return len(list) > 0 && !slices.ContainsFunc(list, func(item any) bool { handler, _ := item.(map[string]any); return !e.owns(handler) })
+	}
+	for _, event := range e.Events {
+		if text, err = tomledit.RemoveItems(text, []string{"hooks", event.Name}, isOurs); err == nil {
+			text, err = tomledit.RemoveItems(text, []string{"hooks", event.Name, "hooks"}, e.owns)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return text, nil
+}
+
+func (e HookTables) excerpt(text []byte) string {
+	all, _ := e.handlers(text) // Plan reports a broken file.
+	var own []byte
+	for _, h := range e.own(all) {
+		own, _ = e.with(own, h.Event, ownPart(h.Handler, h.Event.Handler)) // All of it was TOML.
+	}
+	return string(own)
 }
 
 // Installed lists the commands with which the client guards a call now.
-func (e HookTables) Installed(view *reconcile.View) (commands []Command) {
-	if file, _ := view.Read(e.Path); file != nil {
-		for _, handler := range e.own(file.Data, e.Events[0]) {
-			commands = append(commands, Command{Line: CommandOf(handler)})
-		}
-	}
-	return commands
+func (e HookTables) Installed(view *reconcile.View) []Command {
+	all, _ := e.handlers(view.Peek(e.Path)) // Plan reports a broken file.
+	return e.guards(e.own(all))
 }

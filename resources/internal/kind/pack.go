@@ -112,11 +112,7 @@ func (p Pack) Plan(view *reconcile.View, present bool) (plan.Change, error) {
 }
 
 func (p Pack) isStillDeclared(view *reconcile.View) bool {
-	file, _ := view.Read(p.Config)
-	if file == nil {
-		return false
-	}
-	declared, _ := config.Parse(file.Data)
+	declared, _ := config.Parse(view.Peek(p.Config))
 	return slices.ContainsFunc(declared.Packs, func(other config.Pack) bool { return other.Name == p.Declared.Name })
 }
 

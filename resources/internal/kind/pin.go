@@ -24,48 +24,43 @@ func IsTOML(path string) bool { return filepath.Ext(path) == ".toml" }
 
 // Setting reads one value of a config. A file that is missing or broken has none.
 func Setting(view *reconcile.View, path string, at ...any) any {
-	file, _ := view.Read(path)
-	if file == nil || !IsTOML(path) {
-		return Peek(view, path).Value(at...)
+	return valueIn(path, view.Peek(path), at...)
+}
+
+func valueIn(path string, text []byte, at ...any) any {
+	if IsTOML(path) {
+		return tomledit.Value(text, at)
 	}
-	value, _ := tomledit.Value(file.Data, at)
-	return value
+	return open(text).Value(at...)
 }
 
 func (p Pin) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	change := plan.Change{Action: plan.None, Path: p.Path}
-	record := view.Record(p.Path)
-	if present && Setting(view, p.Path, p.Table, p.Key) != nil || !present && !slices.Contains(record.Entries, p.address) {
-		return change, nil // One that the administrator has switched off is reported with the hook.
-	}
-	shown := fmt.Sprintf("%s.%s = true\n", p.Table, p.Key)
-	if present {
-		change.After = shown
-	} else {
-		change.Before = shown
+	if present && Setting(view, p.Path, p.Table, p.Key) != nil || !present && !slices.Contains(view.Record(p.Path).Entries, p.address) {
+		return plan.Change{Action: plan.None, Path: p.Path}, nil // One that the administrator has switched off is reported with the hook.
 	}
 	if !IsTOML(p.Path) {
-		return p.editJSON(view, p.address, present, func(doc *Document, _ *plan.Change) error {
-			doc.excerpts = func() (string, string) { return change.Before, change.After }
+		return p.editJSON(view, p, present, func(doc *Document) error {
 			if present {
 				return doc.Set(jsonedit.Path{p.Table, p.Key}, true)
 			}
 			return doc.Remove(jsonedit.Path{p.Table, p.Key})
 		})
 	}
-	before, needed, err := p.read(view, present)
-	if !needed {
-		return plan.Change{Action: plan.None, Path: p.Path}, err
+	return p.editTOML(view, p, present, func(text []byte, record *reconcile.Record) ([]byte, error) {
+		table := []string{p.Table}
+		if !present {
+			return tomledit.RemoveKey(text, table, p.Key, slices.Contains(record.Added, p.Table))
+		}
+		if !tomledit.HasHeader(text, table) {
+			record.Added = append(record.Added, p.Table)
+		}
+		return tomledit.SetTable(text, table, Fields(p.Key, true))
+	})
+}
+
+func (p Pin) excerpt(text []byte) string {
+	if value, isSet := valueIn(p.Path, text, p.Table, p.Key).(bool); isSet {
+		return fmt.Sprintf("%s.%s = %t\n", p.Table, p.Key, value)
 	}
-	var after []byte
-	table := []string{p.Table}
-	if !present {
-		after, err = tomledit.RemoveKey(before, table, p.Key, slices.Contains(record.Added, p.Table))
-	} else if after, err = tomledit.SetTable(before, table, Fields(p.Key, true)); !tomledit.HasHeader(before, table) {
-		record.Added = append(record.Added, p.Table)
-	}
-	if err != nil {
-		return change, inFile(p.Path, err)
-	}
-	return change, p.saveTOML(view, p.address, present, before, after, record, &change)
+	return ""
 }

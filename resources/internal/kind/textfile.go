@@ -13,7 +13,7 @@ import (
 	"ssg/resources/internal/stat"
 )
 
-// replacedDirName, in the data directory, holds the user's edits to files that ssg has written anew.
+// ReplacedDirName, in the data directory, holds the user's edits to files that ssg has written anew.
 const ReplacedDirName = "replaced"
 
 // TextFile is a file that is wholly ssg's.
