@@ -20,6 +20,8 @@ type Change struct {
 	Action  Action `json:"action"`
 	Path    string `json:"path"`
 	Reason  string `json:"reason,omitempty"`
+	// Outdated means that what stands there is an earlier ssg's work, and still does its job.
+	Outdated bool `json:"-"`
 	// Before and After hold our own part of a shared file, for the diff. The file's real lines would show the
 	// neighbours' values, and those hold API keys.
 	Before string `json:"before,omitempty"`

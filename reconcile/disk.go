@@ -58,12 +58,12 @@ func (RealDisk) Mkdir(path string, dir *File) error {
 // Remove deletes a file or an empty directory.
 func (RealDisk) Remove(path string) error { return os.Remove(path) }
 
-// stagingDir holds the staged files for the directory of path. It is private, so a config's keys are never
+// stagingDir holds the staged files for a directory. It is private, so a config's keys are never
 // exposed, and its name is fixed, so the run after a kill knows what to clear away.
-func stagingDir(path string) string { return filepath.Join(filepath.Dir(path), ".ssg-staging") }
+func stagingDir(dir string) string { return filepath.Join(dir, ".ssg-staging") }
 
 func makeStagingDir(path string) (string, error) {
-	dir := stagingDir(path)
+	dir := stagingDir(filepath.Dir(path))
 	err := os.Mkdir(dir, 0o700)
 	if info, statErr := os.Lstat(dir); errors.Is(err, fs.ErrExist) && statErr == nil && info.IsDir() {
 		err = nil

@@ -33,6 +33,10 @@ func (f *File) Bytes() []byte {
 	return f.Data
 }
 
+func (f *File) isDir() bool { return f != nil && f.Mode.IsDir() }
+
+func (f *File) isLink() bool { return f != nil && f.Mode&fs.ModeSymlink != 0 }
+
 // Owner is a file's user and group.
 type Owner struct {
 	User  int `json:"user"`
@@ -46,10 +50,7 @@ func Digest(data []byte) string {
 }
 
 func sameFile(a, b *File) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return a.Mode == b.Mode && sameContent(a, b)
+	return sameContent(a, b) && (a == nil || a.Mode == b.Mode)
 }
 
 func sameContent(a, b *File) bool {

@@ -49,7 +49,7 @@ func (t *transaction) removeJournal() error {
 // recoverJournal settles a transaction that was cut short, and says what became of it.
 func recoverJournal(disk Disk, dataDir string) (string, error) {
 	path := journalPath(dataDir)
-	if err := removeStaging(path); err != nil {
+	if err := removeStaging(dataDir); err != nil {
 		return "", err
 	}
 	data, err := os.ReadFile(path)

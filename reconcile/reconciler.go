@@ -49,13 +49,20 @@ func (r Reconciler) Plan(declare Declare) (plan.Plan, error) {
 	return proposed.Plan, err
 }
 
+// View is the disk as it is. Where the state cannot be read, it comes beside the error.
+func (r Reconciler) View() (*View, error) {
+	view := &View{public: r.Public, files: map[string]*step{}, resolved: map[string]string{}}
+	view.dataDir = view.Resolve(r.DataDir)
+	return view, view.loadState()
+}
+
 func (r Reconciler) draft(declare Declare, applying bool) (draft, error) {
 	result := draft{Plan: plan.Plan{Project: r.Project, Home: r.Home}}
-	view, err := newView(r.DataDir, applying)
+	view, err := r.View()
 	if err != nil {
 		return result, err
 	}
-	if view.public = r.Public; r.Public {
+	if view.Applying = applying; r.Public {
 		result.Home = ""
 	}
 	goals, err := declare(view)
@@ -73,19 +80,13 @@ func (r Reconciler) draft(declare Declare, applying bool) (draft, error) {
 
 // Apply makes the disk match the goals, or leaves it as it was. It returns what it did.
 func (r Reconciler) Apply(ctx context.Context, declare Declare, approve Approve) (plan.Plan, error) {
-	unlock, err := r.lock(ctx)
-	if err != nil {
-		return plan.Plan{}, err
-	}
-	defer unlock()
-	recovery, err := recoverJournal(r.Disk, r.DataDir)
-	if err != nil {
-		return plan.Plan{}, err
-	}
-	done, err := r.apply(ctx, declare, approve)
-	if recovery != "" {
-		done.Notices = append(done.Notices, plan.Notice{Level: plan.Note, Text: recovery})
-	}
+	var done plan.Plan
+	err := r.locked(ctx, func(recovery string) (err error) {
+		if done, err = r.apply(ctx, declare, approve); recovery != "" {
+			done.Notices = append(done.Notices, plan.Notice{Level: plan.Note, Text: recovery})
+		}
+		return err
+	})
 	return done, err
 }
 
@@ -94,7 +95,7 @@ func (r Reconciler) apply(ctx context.Context, declare Declare, approve Approve)
 	if err != nil || proposed.isEmpty() {
 		return proposed.Plan, err
 	}
-	untouched, err := newView(r.DataDir, false)
+	untouched, err := r.View()
 	if err == nil {
 		err = approve(proposed.Plan, untouched.State)
 	}
@@ -131,7 +132,8 @@ func (r Reconciler) discard(removals []func() error) error {
 	return nil
 }
 
-func (r Reconciler) lock(ctx context.Context) (unlock func(), err error) {
+// locked runs work under the lock, once an interrupted run is settled, with a note on what became of that.
+func (r Reconciler) locked(ctx context.Context, work func(recovery string) error) error {
 	lock := newLock(r.Home)
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
@@ -141,7 +143,12 @@ func (r Reconciler) lock(ctx context.Context) (unlock func(), err error) {
 		_, err = lock.TryLockContext(ctx, 10*time.Millisecond)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("locking the home directory: %w", err)
+		return fmt.Errorf("locking the home directory: %w", err)
 	}
-	return func() { _ = lock.Unlock() }, nil // The lock ends with the process anyway.
+	defer lock.Close()
+	recovery, err := recoverJournal(r.Disk, r.DataDir)
+	if err != nil {
+		return err
+	}
+	return work(recovery)
 }

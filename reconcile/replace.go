@@ -3,7 +3,6 @@ package reconcile
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,23 +22,16 @@ type Replacement struct {
 // Replace carries out all replacements or none. It calls prepare under the lock, once an interrupted run is
 // settled, with a note on what became of that. Still under the lock, done gets the outcome and gives the result.
 func (r Reconciler) Replace(ctx context.Context, prepare func(recovery string) ([]Replacement, error), done func(error) error) error {
-	unlock, err := r.lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	recovery, err := recoverJournal(r.Disk, r.DataDir)
-	if err != nil {
-		return err
-	}
-	replacements, err := prepare(recovery)
-	if err == nil && len(replacements) > 0 {
-		t := transaction{disk: r.Disk, dataDir: r.DataDir}
-		if t.Steps, err = exactSteps(replacements); err == nil {
-			err = t.run(ctx)
+	return r.locked(ctx, func(recovery string) error {
+		replacements, err := prepare(recovery)
+		if err == nil && len(replacements) > 0 {
+			t := transaction{disk: r.Disk, dataDir: r.DataDir}
+			if t.Steps, err = exactSteps(replacements); err == nil {
+				err = t.run(ctx)
+			}
 		}
-	}
-	return done(err)
+		return done(err)
+	})
 }
 
 // Interrupted reports whether a run is under way, or was cut short and is not settled yet.
@@ -124,7 +116,3 @@ func giveOwners(path string, before, after *File) error {
 	}
 	return nil
 }
-
-func (f *File) isDir() bool { return f != nil && f.Mode.IsDir() }
-
-func (f *File) isLink() bool { return f != nil && f.Mode&fs.ModeSymlink != 0 }

@@ -125,7 +125,7 @@ func (t *transaction) do(s step, staged Staged) (err error) {
 		err = t.disk.Remove(s.Path)
 	case s.setsMode():
 		if s.Before.Mode&0o700 == 0o700 { // It may be about to become read-only.
-			err = removeStagingIn(s.Path)
+			err = removeStaging(s.Path)
 		}
 		if err == nil {
 			err = os.Chmod(s.Path, s.After.Mode)
@@ -138,7 +138,7 @@ func (t *transaction) do(s step, staged Staged) (err error) {
 		if staged, err = t.disk.Stage(s.Path, s.After); err == nil {
 			err = errors.Join(staged.Commit(), staged.Cleanup())
 		}
-		err = errors.Join(err, removeStaging(s.Path))
+		err = errors.Join(err, removeStaging(filepath.Dir(s.Path)))
 	}
 	if s.Exact != nil {
 		if t.unsynced == nil {
@@ -199,20 +199,18 @@ func (t *transaction) undo() (kept []string, err error) {
 func (t *transaction) clearStaging() error {
 	var failures Failures
 	for _, s := range t.Steps {
-		if !s.isDir() && (s.Exact == nil || exists(stagingDir(s.Path)) && isDirect(s.Path)) {
-			failures.Add(removeStaging(s.Path))
+		if !s.isDir() && (s.Exact == nil || exists(stagingDir(filepath.Dir(s.Path))) && isDirect(s.Path)) {
+			failures.Add(removeStaging(filepath.Dir(s.Path)))
 		}
 	}
 	return failures.Err()
 }
 
-func removeStagingIn(dir string) error { return removeStaging(filepath.Join(dir, "any")) }
-
-func removeStaging(path string) error {
-	if _, err := os.Lstat(stagingDir(path)); isMissing(err) {
+func removeStaging(dir string) error {
+	if _, err := os.Lstat(stagingDir(dir)); isMissing(err) {
 		return nil
 	}
-	return os.RemoveAll(stagingDir(path))
+	return os.RemoveAll(stagingDir(dir))
 }
 
 func isEmptyDir(dir string) bool {

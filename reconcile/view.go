@@ -30,12 +30,6 @@ type View struct {
 	notices  []plan.Notice
 }
 
-func newView(dataDir string, applying bool) (*View, error) {
-	view := &View{Applying: applying, files: map[string]*step{}, resolved: map[string]string{}}
-	view.dataDir = view.Resolve(dataDir)
-	return view, view.loadState()
-}
-
 func (v *View) open(path string) (*step, error) {
 	path = v.Resolve(path)
 	if known, ok := v.files[path]; ok {

@@ -1,5 +1,5 @@
-// Package resources says what ssg installs, and whether it works. It is the way in; below it, kind has the
-// kinds of resource, site each client's list of them, declare turns a request into goals, and health has status and doctor.
+// Package resources applies a request to the declarations in config.json, and turns them into the reconciler's goals.
+// Below it, kind has the kinds of resource, site each client's list of them, and health has status and doctor.
 package resources
 
 import (
@@ -10,24 +10,13 @@ import (
 	"runtime"
 
 	"ssg/internal/locate"
-	"ssg/plan"
 	"ssg/reconcile"
-	"ssg/resources/internal/declare"
 	"ssg/resources/internal/site"
 	"ssg/resources/internal/stat"
 )
 
 // Machine is what a plan depends on besides the files. It is a value, so any system can plan for any other.
 type Machine site.Machine
-
-// Install is what init was asked for. A zero field leaves the declaration as it is.
-type Install declare.Install
-
-// Removal is what uninstall was asked for. Without clients it is the factory reset.
-type Removal declare.Removal
-
-// IsReset reports whether everything goes.
-func (r Removal) IsReset() bool { return declare.Removal(r).IsReset() }
 
 // ThisMachine describes the running system, for work on a project.
 func ThisMachine(dirs locate.Dirs, project string) (Machine, error) {
@@ -52,33 +41,20 @@ func ThisMachine(dirs locate.Dirs, project string) (Machine, error) {
 // Reconciler works on this machine's disk.
 func (m Machine) Reconciler() reconcile.Reconciler { return site.Machine(m).Reconciler() }
 
+// siteAt is a project or the home, with nothing declared yet.
+func (m Machine) siteAt(root string) site.Site {
+	return site.Site{Machine: site.Machine(m), Root: root}
+}
+
+func (m Machine) systemSite() site.Site { return site.Machine(m).SystemSite() }
+
 // Projects lists those that ssg is known to be installed in. Status reports a state file that cannot be read.
 func (m Machine) Projects() (roots []string) {
-	_, _ = m.Reconciler().Plan(func(view *reconcile.View) ([]reconcile.Goal, error) {
-		for root := range view.State.Installs {
-			if !stat.IsSame(root, m.Dirs.Home) {
-				roots = append(roots, root)
-			}
+	view, _ := m.Reconciler().View()
+	for root := range view.State.Installs {
+		if !stat.IsSame(root, m.Dirs.Home) {
+			roots = append(roots, root)
 		}
-		return nil, nil
-	})
+	}
 	return roots
 }
-
-// Init declares the goals of ssg init.
-func (m Machine) Init(request Install) reconcile.Declare {
-	return declare.Init(site.Machine(m), declare.Install(request))
-}
-
-// NextSteps lists what the user still has to do after an install.
-func (m Machine) NextSteps(applied plan.Plan) []string {
-	return declare.NextSteps(site.Machine(m), applied)
-}
-
-// Uninstall declares the goals of ssg uninstall.
-func (m Machine) Uninstall(request Removal) reconcile.Declare {
-	return declare.Uninstall(site.Machine(m), declare.Removal(request))
-}
-
-// StepsAfterRemoval lists what the user still has to do after an uninstall.
-func StepsAfterRemoval(applied plan.Plan) []string { return declare.StepsAfterRemoval(applied) }

@@ -44,7 +44,7 @@ func (p Path) pointer() (pointer string, ok bool) {
 
 // item is a member of an object or an element of an array.
 type item struct {
-	span        // from the name, where there is one, to the end of the value
+	span  // from the name, where there is one, to the end of the value
 	name  string
 	value span
 }

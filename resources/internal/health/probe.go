@@ -66,16 +66,12 @@ func check(address, success string, err error, fix string) plan.Notice {
 func probeHook(ctx context.Context, m site.Machine, hook hookProbe) error {
 	protocol, _ := clients.Named(hook.client)
 	workspace := cmp.Or(m.Project, m.Dirs.Home)
+	env := os.Environ()
+	if protocol.WorkspaceVariable != "" {
+		env = append(env, protocol.WorkspaceVariable+"="+workspace)
+	}
 	for _, probe := range []string{engine.ProbePass, engine.ProbeDeny} {
-		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-		argv := m.Interpreter(hook.Line)
-		command := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		command.Dir, command.Env = cmp.Or(hook.Dir, workspace), os.Environ()
-		if protocol.WorkspaceVariable != "" {
-			command.Env = append(command.Env, protocol.WorkspaceVariable+"="+workspace)
-		}
-		answer, err := output(command, protocol.ShellPayload(probe, workspace))
-		cancel()
+		answer, err := output(ctx, m.Interpreter(hook.Line), cmp.Or(hook.Dir, workspace), env, protocol.ShellPayload(probe, workspace))
 		switch denied := protocol.Denies(answer, 0); {
 		case err != nil:
 			return fmt.Errorf("%s fails: %w", hook.Line, err)
@@ -89,11 +85,7 @@ func probeHook(ctx context.Context, m site.Machine, hook hookProbe) error {
 }
 
 func probeServer(ctx context.Context, m site.Machine, argv []string) (tools []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	command.Dir = m.Project
-	answer, err := output(command, []byte(`{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{}}`+"\n"))
+	answer, err := output(ctx, argv, m.Project, nil, []byte(`{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{}}`+"\n"))
 	if err != nil {
 		return nil, fmt.Errorf("the MCP server does not start: %w", err)
 	}
@@ -110,9 +102,12 @@ func probeServer(ctx context.Context, m site.Machine, argv []string) (tools []st
 }
 
 // output runs a command to its end. Its error holds what the command said.
-func output(command *exec.Cmd, input []byte) ([]byte, error) {
+func output(ctx context.Context, argv []string, dir string, env []string, input []byte) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
 	var complaint bytes.Buffer
-	command.Stdin, command.Stderr, command.WaitDelay = bytes.NewReader(input), &complaint, time.Second
+	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	command.Dir, command.Env, command.Stdin, command.Stderr, command.WaitDelay = dir, env, bytes.NewReader(input), &complaint, time.Second
 	answer, err := command.Output()
 	if err != nil && complaint.Len() > 0 {
 		err = fmt.Errorf("%w: %s", err, bytes.TrimSpace(complaint.Bytes()))

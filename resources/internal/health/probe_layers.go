@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -89,14 +88,9 @@ func probeLayer(ctx context.Context, m site.Machine, layer native.Layer) error {
 	}
 	read := func(name string) error {
 		prepared, err := launch.Command(layerReader(m, layer, name)...)
-		if err != nil {
-			return err
+		if err == nil {
+			_, err = output(ctx, append([]string{prepared.Path}, prepared.Args[1:]...), string(dir), prepared.Env, nil)
 		}
-		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-		defer cancel()
-		command := exec.CommandContext(ctx, prepared.Path, prepared.Args[1:]...)
-		command.Dir, command.Env = string(dir), prepared.Env
-		_, err = output(command, nil)
 		return err
 	}
 	if err := read(harmlessFile); err != nil {

@@ -11,13 +11,12 @@ import (
 	"github.com/hashicorp/go-multierror"
 
 	"ssg/engine"
+	"ssg/internal/checkpoint"
 	"ssg/internal/client"
 	"ssg/internal/config"
 	"ssg/native"
 	"ssg/plan"
 	"ssg/reconcile"
-	"ssg/resources/internal/declare"
-	"ssg/resources/internal/kind"
 	"ssg/resources/internal/site"
 	"ssg/resources/internal/stat"
 )
@@ -31,13 +30,20 @@ const (
 
 // Status is what the files say about the guard. Nothing is run to find it out.
 type Status struct {
-	Rules           int
-	Clients, Layers []Component
-	Findings        []plan.Notice
-	Observing       []engine.Level
-	System          *SystemLevel // Nil where there is none.
+	Version  int                `json:"version"`
+	Project  string             `json:"project"`
+	Rules    int                `json:"rules"`
+	Clients  []Component        `json:"clients"`
+	Layers   []Component        `json:"layers"`
+	Findings []plan.Notice      `json:"findings"`
+	Undo     checkpoint.Summary `json:"undo"`
+	// Observing lists the levels whose rules stop nothing.
+	Observing []engine.Level `json:"observing"`
+	System    *SystemLevel   `json:"system,omitempty"`
+	// The gate knows these two, so the caller fills them in.
+	Daemon    bool `json:"daemon"`
+	Dashboard bool `json:"dashboard"`
 
-	project     string
 	wantsLayers bool
 	hooks       []hookProbe
 	servers     []site.Part
@@ -62,40 +68,50 @@ type Component struct {
 	Detail string       `json:"detail,omitempty"`
 }
 
-// StatusOf plans what is declared, and reads the guard's health from that plan.
-func StatusOf(m site.Machine) Status {
+// Declared lists the sites in use and their parts.
+type Declared func(*reconcile.View) ([]site.Site, []site.Part, error)
+
+// StatusOf plans what the user and the administrator have declared, and reads the guard's health from those plans.
+func StatusOf(m site.Machine, ofUser, ofSystem Declared) Status {
 	policy := TryPolicy(m)
-	status := Status{project: m.Project, Findings: []plan.Notice{}, Rules: policy.Rules, Observing: policy.Observing, void: policy.void}
-	sound := status.addDeclared(m, declare.AsDeclared, policy)
+	status := Status{
+		Version: 1, Project: m.Project, Rules: policy.Rules, Clients: []Component{}, Findings: []plan.Notice{}, Observing: policy.Observing, void: policy.void,
+	}
+	sound := status.addDeclared(m, ofUser, policy)
 	if system := m.SystemSite(); stat.Exists(system.Root) {
 		status.System = &SystemLevel{system.Root, policy.SystemRules}
-		sound = status.addDeclared(system.Machine, declare.SystemAsDeclared, policy) && sound
+		sound = status.addDeclared(system.Machine, ofSystem, policy) && sound
 	}
 	status.Findings = append(status.Findings, policy.Notices...)
 	switch {
 	case len(status.Clients) > 0 || !sound:
 	case status.wantsLayers:
-		status.Findings = append(status.Findings, plan.Notice{
-			Level: plan.Warning, Text: "no client has ssg's hook here, so only what you start with ssg run is checked", Fix: "To guard an agent's calls, run ssg init --client=NAME.",
-		})
+		status.add(plan.Warning, "no client has ssg's hook here, so only what you start with ssg run is checked", "To guard an agent's calls, run ssg init --client=NAME.")
 	default:
-		status.Findings = append(status.Findings, plan.Notice{Level: plan.Failure, Text: "ssg is installed for no client here, so nothing is guarded", Fix: "Run ssg init."})
+		status.add(plan.Failure, "ssg is installed for no client here, so nothing is guarded", "Run ssg init.")
 	}
+	status.addCheckpoints(m)
 	return status
 }
 
+func (s *Status) add(level plan.Level, text, fix string) {
+	s.Findings = append(s.Findings, plan.Notice{Level: level, Text: text, Fix: fix})
+}
+
 // addDeclared adds what the plan of one reconciler shows, and reports whether all of it could be made.
-func (s *Status) addDeclared(m site.Machine, asDeclared func(site.Machine, *reconcile.View) ([]site.Site, []site.Part, error), policy Policy) bool {
+func (s *Status) addDeclared(m site.Machine, declared Declared, policy Policy) bool {
 	var sites []site.Site
 	var parts []site.Part
 	var files *reconcile.View
 	planned, err := m.Reconciler().Plan(func(view *reconcile.View) (_ []reconcile.Goal, err error) {
-		sites, parts, err = asDeclared(m, view)
+		sites, parts, err = declared(view)
 		files, s.hooks = view, append(s.hooks, hookProbes(view, sites)...)
-		return declare.Goals(parts), err
+		return site.Goals(parts), err
 	})
 	first := len(s.Findings)
-	s.addPlanErrors(err)
+	for _, fault := range multierror.Append(nil, err).Errors {
+		s.add(plan.Failure, fault.Error(), "Correct that, then run ssg init.")
+	}
 	for _, change := range planned.Pending() {
 		i := slices.IndexFunc(parts, func(p site.Part) bool { return p.Address() == change.Address })
 		s.Findings = append(s.Findings, driftFinding(planned, change, parts[i].Role))
@@ -119,12 +135,6 @@ func (s *Status) addDeclared(m site.Machine, asDeclared func(site.Machine, *reco
 	return err == nil
 }
 
-func (s *Status) addPlanErrors(err error) {
-	for _, err := range multierror.Append(nil, err).Errors {
-		s.Findings = append(s.Findings, plan.Notice{Level: plan.Failure, Text: err.Error(), Fix: "Correct that, then run ssg init."})
-	}
-}
-
 func driftFinding(planned plan.Plan, change plan.Change, role site.Role) plan.Notice {
 	text := planned.Short(change.Path) + map[plan.Action]string{
 		plan.Create: " lacks what ssg installs there",
@@ -135,9 +145,9 @@ func driftFinding(planned plan.Plan, change plan.Change, role site.Role) plan.No
 		text += " (" + change.Reason + ")"
 	}
 	finding := plan.Notice{Level: plan.Failure, Address: change.Address, Text: text, Fix: "Run ssg init; --dry-run shows the difference."}
-	// Calls are still checked after any of these. An outdated layer may name a binary that has moved.
-	if change.Action == plan.Delete || role == site.Guidance || role == site.Declaration || role == site.Starter ||
-		role == site.Binary && change.Action == plan.Update || role != site.LayerFile && change.Reason == kind.Outdated {
+	// Calls are still checked after any of these.
+	if change.Outdated || change.Action == plan.Delete || role == site.Guidance || role == site.Declaration || role == site.Starter ||
+		role == site.Binary && change.Action == plan.Update {
 		finding.Level = plan.Warning
 	}
 	return finding
@@ -202,26 +212,19 @@ func (s *Status) addOverlaps(sites []site.Site) {
 	}
 	for _, name := range sites[0].Config.Clients {
 		if c, _ := client.Named(name); sites[1].Declares(name) && !c.HasOneHook() {
-			s.Findings = append(s.Findings, plan.Notice{
-				Level: plan.Warning,
-				Text:  fmt.Sprintf("%s is installed twice, in this project and for the user; both hooks run, and a call is recorded once", name),
-				Fix:   "Nothing, if teammates need the project's. Otherwise run ssg init --scope=user --client=" + name + ".",
-			})
+			s.add(plan.Warning, name+" is installed twice, in this project and for the user; both hooks run, and a call is recorded once",
+				"Nothing, if teammates need the project's. Otherwise run ssg init --scope=user --client="+name+".")
 		}
 	}
 }
 
-// StartDirNotices warns where a client that is started in dir would not load the project's hook.
-func (s Status) StartDirNotices(dir string) (notices []plan.Notice) {
+// NoteStartDir warns where a client that is started in dir would not load the project's hook.
+func (s *Status) NoteStartDir(dir string) {
 	for _, c := range client.All {
 		scopes := slices.DeleteFunc(slices.Clone(s.Clients), func(installed Component) bool { return installed.Name != c.Name })
-		if c.RootOnly && len(scopes) == 1 && scopes[0].Scope == config.ScopeProject && !stat.IsSame(dir, s.project) {
-			notices = append(notices, plan.Notice{
-				Level: plan.Warning,
-				Text:  c.Title + ", if started in this subdirectory, skips the project's hook",
-				Fix:   "Start it in " + s.project + ", or run ssg init --scope=user --client=" + c.Name + ".",
-			})
+		if c.RootOnly && len(scopes) == 1 && scopes[0].Scope == config.ScopeProject && !stat.IsSame(dir, s.Project) {
+			s.add(plan.Warning, c.Title+", if started in this subdirectory, skips the project's hook",
+				"Start it in "+s.Project+", or run ssg init --scope=user --client="+c.Name+".")
 		}
 	}
-	return notices
 }

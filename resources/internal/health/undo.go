@@ -19,23 +19,20 @@ import (
 
 const undoAddress = "undo"
 
-// Checkpoints sums the store up, with a warning for what it fails to save.
-func Checkpoints(m site.Machine) (checkpoint.Summary, []plan.Notice) {
-	summary := checkpoint.Load(m.Dirs, m.Project).Project(m.Project).Summary()
-	var notices []plan.Notice
-	if summary.Enabled && summary.Problem != "" {
-		notices = append(notices, plan.Notice{
-			Level: plan.Warning, Address: undoAddress, Text: "the last checkpoint failed or is not complete, so not all can be undone: " + summary.Problem,
-			Fix: "If it stays so, name large directories in undo_exclude, and see that the disk has room.",
-		})
+// addCheckpoints sums the store up, with a warning for what it fails to save.
+func (s *Status) addCheckpoints(m site.Machine) {
+	warn := func(text, fix string) {
+		s.Findings = append(s.Findings, plan.Notice{Level: plan.Warning, Address: undoAddress, Text: text, Fix: fix})
 	}
-	if summary.Enabled && len(summary.NoRoom) > 0 {
-		notices = append(notices, plan.Notice{
-			Level: plan.Warning, Address: undoAddress, Text: fmt.Sprintf("the checkpoints have no room for %d of this project's files, such as %s", len(summary.NoRoom), summary.NoRoom[0].Path),
-			Fix: "Raise undo_max_mib, free some space on the disk, or name what you can do without in undo_exclude.",
-		})
+	s.Undo = checkpoint.Load(m.Dirs, m.Project).Project(m.Project).Summary()
+	if s.Undo.Enabled && s.Undo.Problem != "" {
+		warn("the last checkpoint failed or is not complete, so not all can be undone: "+s.Undo.Problem,
+			"If it stays so, name large directories in undo_exclude, and see that the disk has room.")
 	}
-	return summary, notices
+	if left := s.Undo.NoRoom; s.Undo.Enabled && len(left) > 0 {
+		warn(fmt.Sprintf("the checkpoints have no room for %d of this project's files, such as %s", len(left), left[0].Path),
+			"Raise undo_max_mib, free some space on the disk, or name what you can do without in undo_exclude.")
+	}
 }
 
 // probeUndo writes to the user's store, and then saves and restores a file in a scratch home, so that it leaves no checkpoint.

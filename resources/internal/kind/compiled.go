@@ -46,9 +46,9 @@ func (c Compiled) Plan(view *reconcile.View, present bool) (plan.Change, error) 
 		return change, err // The source's own resource has said why.
 	}
 	gcc, gccID := c.findCompiler()
-	inputs := []string{reconcile.Digest(fmt.Append(nil, string(source.Data), c.Flags)), gccID}
+	inputs := []string{reconcile.Digest(fmt.Appendf(nil, "%s%v", source.Data, c.Flags)), gccID}
 	if current != nil {
-		if change.Reason = staleness(current, view.Record(c.Path), inputs); change.Reason == "" {
+		if change.Reason, change.Outdated = staleness(current, view.Record(c.Path), inputs); change.Reason == "" {
 			return change, nil
 		}
 	}
@@ -83,19 +83,20 @@ func (c Compiled) findCompiler() (path, id string) {
 	return path, fmt.Sprintf("gcc of %d bytes, modified %d", info.Size(), info.ModTime().UnixNano())
 }
 
-// staleness says why an output needs building again, or "". Losing the compiler is no reason.
-func staleness(output *reconcile.File, record reconcile.Record, inputs []string) string {
+// staleness says why an output needs building again, or "", and whether it is still as ssg built it. Losing the
+// compiler is no reason.
+func staleness(output *reconcile.File, record reconcile.Record, inputs []string) (reason string, intact bool) {
 	switch {
 	case len(record.Inputs) != len(inputs):
-		return "ssg has no record of building it"
+		return "ssg has no record of building it", false
 	case record.Written != reconcile.Digest(output.Data) || output.Mode&0o100 == 0:
-		return "it was altered"
+		return "it was altered", false
 	case record.Inputs[0] != inputs[0]:
-		return "its source changed"
+		return "its source changed", true
 	case record.Inputs[1] != inputs[1] && inputs[1] != "":
-		return "the compiler changed"
+		return "the compiler changed", true
 	}
-	return ""
+	return "", false
 }
 
 func (c Compiled) compile(gcc string, source []byte) ([]byte, error) {

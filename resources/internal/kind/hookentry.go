@@ -95,7 +95,7 @@ func (e HookEntry) Plan(view *reconcile.View, present bool) (plan.Change, error)
 	switch copies := len(e.guards(found)); {
 	case !present || change.Action == plan.None:
 	case e.isOutdated(found):
-		change.Reason = Outdated
+		markOutdated(&change)
 	case copies > 1:
 		change.Reason = fmt.Sprintf("installed %d times", copies)
 	}
@@ -109,7 +109,9 @@ func (e HookEntry) wanted() []Event {
 // owns recognises ssg's handler. Most are as they were written, which saves parsing their line.
 func (e HookEntry) owns(handler map[string]any) bool {
 	line := CommandOf(handler)
-	isWritten := func(field jsonedit.Field) bool { return field.Value == line && slices.Contains(commandKeys, field.Name) }
+	isWritten := func(field jsonedit.Field) bool {
+		return field.Value == line && slices.Contains(commandKeys, field.Name)
+	}
 	return e.Unusable == nil && slices.ContainsFunc(e.Events, func(event Event) bool { return slices.ContainsFunc(event.Handler, isWritten) }) || e.IsOurs(line)
 }
 

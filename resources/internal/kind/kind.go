@@ -1,7 +1,10 @@
 // Package kind holds the kinds of resource. Each edits a view until it is present or absent, and knows no client.
 package kind
 
-import "ssg/reconcile"
+import (
+	"ssg/plan"
+	"ssg/reconcile"
+)
 
 // ID is what every kind of resource has in common.
 type ID struct {
@@ -33,5 +36,5 @@ type Command struct {
 	Dir  string // Where the client runs it; empty for the workspace.
 }
 
-// Outdated is the reason of a change that only replaces what an earlier ssg wrote.
-const Outdated = "out of date"
+// markOutdated says that a change only replaces what an earlier ssg wrote.
+func markOutdated(change *plan.Change) { change.Outdated, change.Reason = true, "out of date" }

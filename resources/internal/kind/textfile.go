@@ -29,22 +29,21 @@ type TextFile struct {
 	Editable bool
 	// Accepts, if set, picks out the unedited texts that will do in place of Text's.
 	Accepts func(current []byte) bool
+	// Calls is the path of the ssg that the file starts, if it names one. A file with another path may no longer work.
+	Calls   string
 	DataDir string
 }
 
 func (f TextFile) Plan(view *reconcile.View, present bool) (plan.Change, error) {
 	change := plan.Change{Action: plan.None, Path: f.Path}
 	current, err := view.Read(f.Path)
-	if !present {
-		if err != nil && view.Record(f.Path).Written == "" {
-			return change, nil // Whatever stands there, it is not ours.
-		}
-		if err == nil {
-			change.Action, err = f.remove(view, current)
-		}
+	switch {
+	case err != nil && !present && view.Record(f.Path).Written == "":
+		return change, nil // Whatever stands there, it is not ours.
+	case err != nil:
 		return change, err
-	}
-	if err != nil {
+	case !present:
+		change.Action, err = f.remove(view, current)
 		return change, err
 	}
 	text, err := f.Text(view)
@@ -65,8 +64,10 @@ func (f TextFile) Plan(view *reconcile.View, present bool) (plan.Change, error) 
 		return change, nil
 	case f.Accepts != nil && isPristine(current.Data) && f.Accepts(PlainText(current.Data)):
 		return change, nil
+	case isPristine(current.Data) && bytes.Contains(wanted, []byte(f.Calls)) && !bytes.Contains(current.Data, []byte(f.Calls)):
+		change.Reason = "it names another ssg"
 	case isPristine(current.Data):
-		change.Reason = Outdated
+		markOutdated(&change)
 	default:
 		if change.Reason, err = f.setAside(view, current, &record); err != nil {
 			return change, err

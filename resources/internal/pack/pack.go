@@ -51,8 +51,9 @@ func IsCatalog(name string) bool {
 
 // Content is a pack as its source has it.
 type Content struct {
-	Commit string // Empty for a directory that no commit holds.
-	Files  Files
+	Commit   string // Empty for a directory that no commit holds.
+	Files    Files
+	Warnings []string // Of lint.
 	// origins maps each installed name to its path in the source.
 	origins map[string]string
 }

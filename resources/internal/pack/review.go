@@ -19,8 +19,8 @@ import (
 // maxProblems is how many of lint's errors, or of its warnings, are shown.
 const maxProblems = 10
 
-// Lint checks a pack as ssg lint would once it is installed. Problems name the files as the source does.
-func (c Content) Lint() (warnings []string, err error) {
+// lint checks a pack as ssg lint would once it is installed. Problems name the files as the source does.
+func (c Content) lint() (warnings []string, err error) {
 	dir, err := os.MkdirTemp("", "ssg-pack")
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,23 +70,38 @@ func checkURL(source string) error {
 	return nil
 }
 
+// Reader reads and lints each source once, however often a run plans.
+type Reader struct {
+	ctx  context.Context
+	done map[config.Pack]Content
+}
+
+// NewReader makes a Reader for one run.
+func NewReader(ctx context.Context) Reader { return Reader{ctx, map[config.Pack]Content{}} }
+
 // Read gets a pack at its declared commit, or without one as its source is now. A relative directory counts from base.
-func Read(ctx context.Context, declared config.Pack, base string) (Content, error) {
+func (r Reader) Read(declared config.Pack, base string) (Content, error) {
+	if content, known := r.done[declared]; known {
+		return content, nil
+	}
 	if err := Check(declared); err != nil {
 		return Content{}, err
 	}
-	content, err := read(ctx, declared, base)
+	content, err := read(r.ctx, declared, base)
 	if err != nil {
-		err = fmt.Errorf("reading the pack %s from %s: %w", declared.Name, declared.Source, err)
+		return content, fmt.Errorf("reading the pack %s from %s: %w", declared.Name, declared.Source, err)
+	}
+	if declared.Digest != "" && content.Files.Digest() != declared.Digest {
+		return content, fmt.Errorf("%s no longer holds the files of the pack %s as they were pinned; ssg pack update %[2]s takes them as they are now", declared.Source, declared.Name)
+	}
+	if content.Warnings, err = content.lint(); err == nil {
+		r.done[declared] = content
 	}
 	return content, err
 }
 
 func read(ctx context.Context, declared config.Pack, base string) (Content, error) {
-	source, folder, revision := declared.Source, strings.TrimPrefix(path.Clean("/"+declared.Path), "/"), declared.Ref
-	if declared.Commit != "" {
-		revision = declared.Commit
-	}
+	source, folder, revision := declared.Source, strings.TrimPrefix(path.Clean("/"+declared.Path), "/"), cmp.Or(declared.Commit, declared.Ref)
 	if IsURL(source) {
 		return readGit(ctx, source, revision, folder)
 	}

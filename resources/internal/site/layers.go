@@ -38,7 +38,7 @@ func (s Site) LayerParts(set client.Layers) []Part {
 	sourceAddress := map[string]string{}
 	for _, file := range native.Files(s.OS, native.Paths{Binary: s.SharedBinary, Dirs: s.Dirs}) {
 		text := s.textFile(kind.Named(layerFileAddress(file), BinaryAddress), filepath.Join(s.Dirs.Hooks, file.Name), string(file.Data))
-		text.Executable, sourceAddress[file.Name] = file.Executable, text.Address()
+		text.Executable, text.Calls, sourceAddress[file.Name] = file.Executable, s.SharedBinary, text.Address()
 		add(file.Layer, text)
 	}
 	add(native.Python, kind.Leftovers{ // The bytecode that Python writes beside the hook.

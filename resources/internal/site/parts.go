@@ -55,6 +55,15 @@ func UnwantedIf(condition bool, parts ...Part) []Part {
 	return parts
 }
 
+// Goals hands parts to the reconciler.
+func Goals(parts []Part) []reconcile.Goal {
+	goals := make([]reconcile.Goal, len(parts))
+	for i, p := range parts {
+		goals[i] = reconcile.Goal{Resource: p.Resource, Present: !p.Unwanted}
+	}
+	return goals
+}
+
 // Parts lists a client's own resources.
 func (s Site) Parts(c client.Client) []Part {
 	var parts []Part

@@ -1,4 +1,4 @@
-package declare
+package resources
 
 import (
 	"path/filepath"
@@ -14,7 +14,7 @@ import (
 )
 
 // NextSteps lists what the user still has to do for the clients that an applied plan changed.
-func NextSteps(m site.Machine, applied plan.Plan) []string {
+func (m Machine) NextSteps(applied plan.Plan) []string {
 	written := slices.DeleteFunc(applied.Pending(), func(c plan.Change) bool { return c.Action == plan.Delete })
 	changed := func(p site.Part) bool {
 		return slices.ContainsFunc(written, func(c plan.Change) bool { return c.Address == p.Address() })
@@ -29,7 +29,7 @@ func NextSteps(m site.Machine, applied plan.Plan) []string {
 	layers := client.NoLayers
 	for _, root := range []string{m.Project, m.Dirs.Home} {
 		declared, _ := config.Load(root) // The plan has just read it.
-		s := site.Site{Machine: m, Root: root, Config: declared}
+		s := site.Site{Machine: site.Machine(m), Root: root, Config: declared}
 		if declared.Layers && slices.ContainsFunc(s.LayerParts(client.AllLayers), changed) {
 			layers = client.AllLayers
 		}
@@ -42,7 +42,7 @@ func NextSteps(m site.Machine, applied plan.Plan) []string {
 		}
 	}
 	if layers != client.NoLayers {
-		steps = append(steps, launchStep(m))
+		steps = append(steps, m.launchStep())
 	}
 	var files []string
 	for _, change := range written {
@@ -57,7 +57,7 @@ func NextSteps(m site.Machine, applied plan.Plan) []string {
 	return append(steps, "Run ssg doctor, which tries each hook with a call that must be denied.")
 }
 
-func launchStep(m site.Machine) string {
+func (m Machine) launchStep() string {
 	const step = "To check what started programs do too, start the agent with ssg run -- COMMAND"
 	line, leftOut := native.LaunchLine(m.OS, m.Dirs.Hooks, "agent-command", native.Installed(m.OS, m.Dirs.Hooks))
 	for _, why := range leftOut {

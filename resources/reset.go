@@ -1,35 +1,41 @@
-package declare
+package resources
 
 import (
+	"context"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ssg/internal/checkpoint"
 	"ssg/internal/locate"
 	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources/internal/kind"
-	"ssg/resources/internal/site"
 	"ssg/resources/internal/stat"
 )
 
-// remains is what the factory reset finds once every other resource is gone: above all, the data directory.
-type remains struct {
+// clearing is a resource that stands for what the factory reset finds once all others are gone.
+type clearing struct {
 	kind.ID
-	machine  site.Machine
-	keepData bool
-	inUse    bool // By other projects, whose log, state and saved files these are too.
+	clear func() (plan.Change, error)
 }
 
-func (r remains) Plan(view *reconcile.View, _ bool) (plan.Change, error) {
-	dataDir := r.machine.Dirs.Data()
+func (s clearing) Plan(*reconcile.View, bool) (plan.Change, error) { return s.clear() }
+
+func cleanup(address string, clear func() (plan.Change, error)) reconcile.Goal {
+	return reconcile.Goal{Resource: clearing{kind.Named(address), clear}}
+}
+
+// clearData empties the data directory. While it is in use, it holds the log, state and saved files of other projects too.
+func (m Machine) clearData(view *reconcile.View, keepData, inUse bool) (plan.Change, error) {
+	dataDir := m.Dirs.Data()
 	change := plan.Change{Action: plan.None, Path: dataDir}
-	r.noteKeptWork(view)
+	m.noteKeptWork(view, inUse)
 	names, err := view.List(dataDir)
-	if r.keepData {
+	if keepData {
 		return change, err
 	}
 	var discarded, foreign []string
@@ -44,7 +50,7 @@ func (r remains) Plan(view *reconcile.View, _ bool) (plan.Change, error) {
 			continue
 		}
 		own, others := sortData(view, dataDir, name)
-		if foreign = append(foreign, others...); r.inUse {
+		if foreign = append(foreign, others...); inUse {
 			continue
 		}
 		for _, name := range own {
@@ -55,7 +61,7 @@ func (r remains) Plan(view *reconcile.View, _ bool) (plan.Change, error) {
 	if len(foreign) > 0 {
 		view.Notify(plan.Note, "what ssg did not put in "+dataDir+" stays: "+strings.Join(foreign, ", "), "")
 	}
-	if !r.inUse {
+	if !inUse {
 		view.Discard(reconcile.StateFile) // Also one that this very run writes.
 	}
 	if len(discarded) > 0 {
@@ -100,10 +106,47 @@ func holdsNoFile(view *reconcile.View, path string) bool {
 	return err == nil && !slices.ContainsFunc(names, func(name string) bool { return !holdsNoFile(view, filepath.Join(path, name)) })
 }
 
+// clearCheckpoints spares those of other projects, which may be the only copy of their files, also where only the
+// user's scope guarded them.
+func (m Machine) clearCheckpoints(view *reconcile.View, request Removal) plan.Change {
+	project := checkpoint.Load(m.Dirs, "").Project(m.Project)
+	change := plan.Change{Action: plan.None, Path: project.Dir}
+	if !stat.Exists(project.Dir) {
+		return change
+	}
+	if request.KeepData {
+		view.Notify(plan.Note, "the checkpoints in "+project.Dir+" stay; ssg undo --purge deletes them", "")
+		return change
+	}
+	var others []string
+	for _, other := range project.Others() {
+		others = append(others, other.Root)
+	}
+	switch slices.Sort(others); {
+	case len(others) == 0:
+		change.Action, change.Reason = plan.Delete, "this project's checkpoints, which ssg undo needs"
+		view.Discard(checkpoint.DirName)
+	case request.AllProjects:
+		change.Action, change.Reason = plan.Delete, "the checkpoints of all projects, which ssg undo needs"
+		view.Discard(checkpoint.DirName)
+	default:
+		view.Notify(plan.Note, "the checkpoints of these projects stay, unless you add --all-projects: "+strings.Join(others, ", "), "")
+		if project.Exists() {
+			change.Action, change.Reason = plan.Delete, "only this project's checkpoints, which ssg undo needs"
+			view.DiscardWith(func() error {
+				ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+				defer cancel()
+				return project.Purge(ctx)
+			})
+		}
+	}
+	return change
+}
+
 // noteKeptWork tells of the user's own writing, and of files that were installed under another environment.
-func (r remains) noteKeptWork(view *reconcile.View) {
-	home, project := r.machine.Dirs.Home, r.machine.Project
-	dirs := []string{locate.RulesDir(home), locate.CatalogDir(home), filepath.Join(r.machine.Dirs.Data(), kind.ReplacedDirName)}
+func (m Machine) noteKeptWork(view *reconcile.View, inUse bool) {
+	home, project := m.Dirs.Home, m.Project
+	dirs := []string{locate.RulesDir(home), locate.CatalogDir(home), filepath.Join(m.Dirs.Data(), kind.ReplacedDirName)}
 	if project != "" {
 		dirs = append(dirs, locate.RulesDir(project), locate.CatalogDir(project))
 	}
@@ -113,7 +156,7 @@ func (r remains) noteKeptWork(view *reconcile.View) {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(view.State.Files)) {
-		if !r.inUse && !view.Seen(path) && stat.Exists(path) && !stat.IsBelow(path, r.machine.Dirs.Data()) {
+		if !inUse && !view.Seen(path) && stat.Exists(path) && !stat.IsBelow(path, m.Dirs.Data()) {
 			view.Notify(plan.Warning, "ssg's part of "+path+" stays, because this environment does not lead there",
 				"Run ssg uninstall with the variables of the install that move a directory, such as SSG_HOOKS_DIR, CLAUDE_CONFIG_DIR or CODEX_HOME.")
 		}

@@ -1,4 +1,4 @@
-package declare
+package resources
 
 import (
 	"fmt"
@@ -31,14 +31,14 @@ func slotOf(view *reconcile.View, part site.Part) slot {
 
 // oneForEachSlot leaves one part for each slot that is wanted, here or by another install. A second hook in one
 // slot is an error.
-func oneForEachSlot(m site.Machine, view *reconcile.View, parts []site.Part, others map[string][]string) ([]site.Part, error) {
+func (m Machine) oneForEachSlot(view *reconcile.View, parts []site.Part, others map[string][]string) ([]site.Part, error) {
 	holders := map[slot]int{}
 	for i, part := range slices.Backward(parts) {
 		if !part.Unwanted {
 			holders[slotOf(view, part)] = i
 		}
 	}
-	elsewhere := sync.OnceValue(func() map[slot]string { return slotsOfOthers(m, view, others) })
+	elsewhere := sync.OnceValue(func() map[slot]string { return m.slotsOfOthers(view, others) })
 	var kept []site.Part
 	var failures reconcile.Failures
 	for i, part := range parts {
@@ -60,10 +60,10 @@ func oneForEachSlot(m site.Machine, view *reconcile.View, parts []site.Part, oth
 }
 
 // slotsOfOthers says which of those installs wants each slot.
-func slotsOfOthers(m site.Machine, view *reconcile.View, installs map[string][]string) map[slot]string {
+func (m Machine) slotsOfOthers(view *reconcile.View, installs map[string][]string) map[slot]string {
 	slots := map[slot]string{}
 	for _, root := range slices.Sorted(maps.Keys(installs)) {
-		other, _ := readSite(m, view, root) // It declares what can be read.
+		other, _ := readSite(view, m.siteAt(root)) // It declares what can be read.
 		for _, at := range append(slotsOf(view, other.Site, other.Config.Clients...),
 			slotOf(view, other.StarterPart()), slotOf(view, other.DeclarationPart(kind.Declaration{}))) {
 			slots[at] = root

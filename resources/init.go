@@ -1,4 +1,4 @@
-package declare
+package resources
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"ssg/internal/locate"
 	"ssg/plan"
 	"ssg/reconcile"
+	"ssg/resources/internal/pack"
 	"ssg/resources/internal/site"
 	"ssg/resources/internal/stat"
 )
@@ -33,52 +34,53 @@ type Install struct {
 }
 
 // Init declares the goals of ssg init.
-func Init(m site.Machine, request Install) reconcile.Declare {
-	read := newSources(context.Background())
+func (m Machine) Init(request Install) reconcile.Declare {
+	read := pack.NewReader(context.Background())
 	return func(view *reconcile.View) ([]reconcile.Goal, error) {
-		if m.System {
-			return initSystem(m, view, request, read)
+		names, err := resolveClients(request.Clients, m.System)
+		if err != nil {
+			return nil, err
 		}
-		revisions, err := revise(m, view, request)
+		if m.System {
+			return m.initSystem(view, request, names, read)
+		}
+		revisions, err := m.revise(view, request, names)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range revisions {
-			r.sources, r.DriftOnly = read, request.DriftOnly
+			r.reader, r.DriftOnly = read, request.DriftOnly
 		}
 		if view.State.TermsAccepted && !view.State.ToldOfCheckpoints {
 			view.Notify(plan.Note, "the terms have changed: so that ssg undo can give back what an agent destroys, ssg now keeps checkpoints, which are copies of your files, "+
 				`ignored and secret ones too, in ~/.sigmashake/undo. Nothing leaves this machine. "undo": false in ~/.sigmashake/config.json switches that off`, "")
 		}
 		view.State.TermsAccepted, view.State.ToldOfCheckpoints = true, true // No plan is applied without that.
-		noteShadowedRules(m, view, revisions[0])
+		revisions[0].noteShadowedRules(view)
 		if request.ProjectOnly {
-			parts, err := oneForEachSlot(m, view, projectParts(view, revisions[0]), otherInstalls(view, revisions))
-			return Goals(parts), err
+			parts, err := m.oneForEachSlot(view, projectParts(view, revisions[0]), otherInstalls(view, revisions))
+			return site.Goals(parts), err
 		}
-		if m.BinaryIsTemporary() && slices.ContainsFunc(revisions, func(r *revision) bool { return len(r.Config.Clients) > 0 && !r.Config.Portable }) {
+		if revisions[0].BinaryIsTemporary() && slices.ContainsFunc(revisions, func(r *revision) bool { return len(r.Config.Clients) > 0 && !r.Config.Portable }) {
 			view.Notify(plan.Warning, m.Binary+" looks temporary, and the hooks stop working when it goes", "Install ssg in a lasting place and run init again, or use --portable.")
 		}
-		parts, err := merge(m, view, revisions)
-		return Goals(parts), err
+		parts, err := m.merge(view, revisions)
+		return site.Goals(parts), err
 	}
 }
 
 // noteShadowedRules warns before a repository gets rules of its own, in place of those of a directory above it.
-func noteShadowedRules(m site.Machine, view *reconcile.View, target *revision) {
-	if !target.IsProject() {
-		return
-	}
-	if outer := m.Dirs.Project(target.Root); outer != target.Root && stat.Exists(locate.RulesDir(outer)) {
+func (r *revision) noteShadowedRules(view *reconcile.View) {
+	if outer := r.Dirs.Project(r.Root); r.IsProject() && outer != r.Root && stat.Exists(locate.RulesDir(outer)) {
 		view.Notify(plan.Warning, "the rules in "+locate.RulesDir(outer)+" no longer apply here once this project has its own",
-			"Copy or link those that you need into "+locate.RulesDir(target.Root)+".")
+			"Copy or link those that you need into "+locate.RulesDir(r.Root)+".")
 	}
 }
 
 // projectParts leaves out all that is not the project's own, and keeps its need of shared parts as it was.
 func projectParts(view *reconcile.View, r *revision) []site.Part {
 	parts := slices.DeleteFunc(r.parts(view), func(p site.Part) bool { return p.Shared })
-	r.register(view, append([]string{}, view.State.Installs[r.Root]...))
+	r.register(view, view.State.Installs[r.Root])
 	if view.Applying && r.Config.Portable && !r.HasPortableCopy() {
 		view.Notify(plan.Warning, "the hooks name "+r.PortableCopy()+", which --project-only does not install", "Run ssg init before you start an agent here.")
 	}
@@ -86,16 +88,16 @@ func projectParts(view *reconcile.View, r *revision) []site.Part {
 }
 
 // declaredSites reads the project's declaration and the user's. Outside a project, the first is nil.
-func declaredSites(m site.Machine, view *reconcile.View, projectOnly bool) (project, user *revision, err error) {
+func (m Machine) declaredSites(view *reconcile.View, projectOnly bool) (project, user *revision, err error) {
 	var failures reconcile.Failures
-	if user, err = readSite(m, view, m.Dirs.Home); projectOnly {
-		user = &revision{Site: site.Site{Machine: m, Root: m.Dirs.Home}}
+	if user, err = readSite(view, m.siteAt(m.Dirs.Home)); projectOnly {
+		user = &revision{Site: m.siteAt(m.Dirs.Home)}
 	} else {
 		failures.Add(err)
 	}
 	user.noStarter = !user.Config.WantsStarter()
 	if m.Project != "" {
-		project, err = readSite(m, view, m.Project)
+		project, err = readSite(view, m.siteAt(m.Project))
 		failures.Add(err)
 		project.noStarter = user.noStarter || !project.Config.WantsStarter()
 		project.adoptInstalled(view)
@@ -115,12 +117,8 @@ func inUse(view *reconcile.View, revisions ...*revision) []*revision {
 }
 
 // revise applies the request to the declarations. The one that it is about comes first.
-func revise(m site.Machine, view *reconcile.View, request Install) ([]*revision, error) {
-	names, err := resolveClients(request.Clients)
-	if err != nil {
-		return nil, err
-	}
-	project, user, err := declaredSites(m, view, request.ProjectOnly)
+func (m Machine) revise(view *reconcile.View, request Install, names []string) ([]*revision, error) {
+	project, user, err := m.declaredSites(view, request.ProjectOnly)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +133,7 @@ func revise(m site.Machine, view *reconcile.View, request Install) ([]*revision,
 	}
 	target.Config.Layers = *cmp.Or(request.Layers, &target.Config.Layers)
 	if names == nil {
-		if names, err = defaultClients(m, request.Scope, target, other); err != nil {
+		if names, err = m.defaultClients(request.Scope, target, other); err != nil {
 			return nil, err
 		}
 	}
@@ -168,7 +166,7 @@ func revise(m site.Machine, view *reconcile.View, request Install) ([]*revision,
 }
 
 // defaultClients is what an init without --client is about: what is declared, else what is detected.
-func defaultClients(m site.Machine, scope config.Scope, target, other *revision) ([]string, error) {
+func (m Machine) defaultClients(scope config.Scope, target, other *revision) ([]string, error) {
 	switch {
 	case scope == config.ScopePlugin:
 		return []string{client.Antigravity}, nil
@@ -177,13 +175,17 @@ func defaultClients(m site.Machine, scope config.Scope, target, other *revision)
 	case target.Config.Clients != nil:
 		return slices.Clone(target.Config.Clients), nil
 	}
-	if detected := detectClients(m); len(detected)+len(target.Config.Packs) > 0 || target.Config.Layers || target.before.Layers {
+	if detected := m.detectClients(); len(detected)+len(target.Config.Packs) > 0 || target.Config.Layers || target.before.Layers {
 		return detected, nil
 	}
-	return nil, errors.New("found no agent client here; name one with --client: " + strings.Join(client.Names(), ", "))
+	return nil, noClientFound(client.Names())
 }
 
-func detectClients(m site.Machine) []string {
+func noClientFound(choices []string) error {
+	return errors.New("found no agent client here; name one with --client: " + strings.Join(choices, ", "))
+}
+
+func (m Machine) detectClients() []string {
 	onPath := func(program string) bool { _, err := m.LookPath(program); return err == nil }
 	seen := func(sign string) bool {
 		return stat.Exists(filepath.Join(m.Dirs.Home, sign)) || m.Project != "" && stat.Exists(filepath.Join(m.Project, sign))

@@ -1,4 +1,4 @@
-package declare
+package resources
 
 import (
 	"maps"

@@ -1,4 +1,4 @@
-package declare
+package resources
 
 import (
 	"maps"
@@ -24,19 +24,19 @@ func otherInstalls(view *reconcile.View, revisions []*revision) map[string][]str
 }
 
 // merge joins the parts of all revised sites. A shared part is wanted while any site needs it.
-func merge(m site.Machine, view *reconcile.View, revisions []*revision) ([]site.Part, error) {
+func (m Machine) merge(view *reconcile.View, revisions []*revision) ([]site.Part, error) {
 	others := otherInstalls(view, revisions)
 	neededElsewhere := slices.Concat(slices.Collect(maps.Values(others))...)
-	sharedBinary := m.Binary
-	if slices.Contains(neededElsewhere, site.BinaryAddress) && m.HasPortableCopy() ||
+	sharedBinary, home := m.Binary, m.siteAt(m.Dirs.Home)
+	if slices.Contains(neededElsewhere, site.BinaryAddress) && home.HasPortableCopy() ||
 		slices.ContainsFunc(revisions, func(r *revision) bool { return r.Config.Portable && len(r.Config.Clients) > 0 }) {
-		sharedBinary = m.PortableCopy()
+		sharedBinary = home.PortableCopy()
 	}
 
 	var parts, shared []site.Part
 	for _, r := range revisions {
 		r.SharedBinary = sharedBinary
-		needs := []string{}
+		var needs []string
 		for _, p := range r.parts(view) {
 			if !p.Shared {
 				parts = append(parts, p)
@@ -61,21 +61,12 @@ func merge(m site.Machine, view *reconcile.View, revisions []*revision) ([]site.
 			view.Notify(plan.Note, p.Address()+" stays, because other projects use it", "")
 		}
 	}
-	return oneForEachSlot(m, view, parts, others)
+	return m.oneForEachSlot(view, parts, others)
 }
 
-// Goals hands parts to the reconciler.
-func Goals(parts []site.Part) []reconcile.Goal {
-	goals := make([]reconcile.Goal, len(parts))
-	for i, p := range parts {
-		goals[i] = reconcile.Goal{Resource: p.Resource, Present: !p.Unwanted}
-	}
-	return goals
-}
-
-// AsDeclared lists the sites in use and their parts, with no request applied.
-func AsDeclared(m site.Machine, view *reconcile.View) (sites []site.Site, parts []site.Part, err error) {
-	project, user, err := declaredSites(m, view, false)
+// asDeclared lists the sites in use and their parts, with no request applied.
+func (m Machine) asDeclared(view *reconcile.View) (sites []site.Site, parts []site.Part, err error) {
+	project, user, err := m.declaredSites(view, false)
 	if user.faulty {
 		user.adoptInstalled(view)
 	} else if err != nil && (project == nil || !project.faulty) {
@@ -88,7 +79,7 @@ func AsDeclared(m site.Machine, view *reconcile.View) (sites []site.Site, parts 
 	for _, r := range revisions {
 		r.DriftOnly = true
 	}
-	parts, err = merge(m, view, revisions)
+	parts, err = m.merge(view, revisions)
 	for _, r := range revisions {
 		sites = append(sites, r.Site)
 	}

@@ -1,5 +1,4 @@
-// Package declare applies a request to the declarations in config.json, and turns them into the reconciler's goals.
-package declare
+package resources
 
 import (
 	"cmp"
@@ -33,21 +32,17 @@ type revision struct {
 	// forgetPortable means that a portable command which is already installed is not kept.
 	forgetPortable bool
 
-	sources sources
-	// fetched holds the packs that this run has pinned anew, and evicted names the one that it removes.
+	reader pack.Reader
+	// fetched holds the packs that this run has pinned anew, and removed names the one that it removes.
 	fetched map[string]pack.Files
-	evicted string
+	removed string
 }
 
 // readSite returns all that it could read, also with an error.
-func readSite(m site.Machine, view *reconcile.View, root string) (*revision, error) {
-	if root == m.Project {
-		followMove(view, root)
+func readSite(view *reconcile.View, s site.Site) (*revision, error) {
+	if s.Root == s.Project {
+		followMove(view, s.Root)
 	}
-	return readDeclared(view, site.Site{Machine: m, Root: root})
-}
-
-func readDeclared(view *reconcile.View, s site.Site) (*revision, error) {
 	r := &revision{Site: s}
 	path := s.ConfigFile()
 	file, err := view.Read(path)
@@ -56,11 +51,7 @@ func readDeclared(view *reconcile.View, s site.Site) (*revision, error) {
 	}
 	declared, err := config.Parse(file.Data)
 	var unknown error
-	if r.System {
-		declared.Clients, unknown = resolveManaged(declared.Clients)
-	} else {
-		declared.Clients, unknown = resolveClients(declared.Clients)
-	}
+	declared.Clients, unknown = resolveClients(declared.Clients, s.System)
 	if err = cmp.Or(err, unknown); err == nil && r.IsProject() && declared.Scope != "" && declared.Scope != config.ScopeProject {
 		err = fmt.Errorf("a project cannot declare the scope %q; remove that line, and run ssg init --scope=%[1]s", declared.Scope)
 	}
@@ -72,15 +63,31 @@ func readDeclared(view *reconcile.View, s site.Site) (*revision, error) {
 	return r, err
 }
 
+// clientChoices lists the clients of a scope. The system's takes only those that have a managed hook.
+func clientChoices(system bool) (names []string) {
+	for _, c := range client.All {
+		if !system || c.Managed.Hook != "" {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
 // resolveClients checks the names that a user gave, and expands "all".
-func resolveClients(names []string) ([]string, error) {
+func resolveClients(names []string, system bool) ([]string, error) {
+	choices := clientChoices(system)
 	for _, name := range names {
-		if _, known := client.Named(name); !known && name != "all" {
+		switch _, known := client.Named(name); {
+		case name == "all" || slices.Contains(choices, name):
+		case known:
+			return names, fmt.Errorf("%s has no hook that an administrator can set; the system scope takes %s. Its users need --scope=user, and the system's rules then bind them too",
+				name, strings.Join(choices, ", "))
+		default:
 			return names, fmt.Errorf("unknown client %q; use all, or any of %s", name, strings.Join(client.Names(), ", "))
 		}
 	}
 	if slices.Contains(names, "all") {
-		return client.Names(), nil
+		return choices, nil
 	}
 	return names, nil
 }
@@ -128,9 +135,15 @@ func (r *revision) siteFor(view *reconcile.View, c client.Client) site.Site {
 
 // parts lists all that the site could hold. What it should not hold is unwanted.
 func (r *revision) parts(view *reconcile.View) []site.Part {
+	parts := r.packParts(view)
+	if r.System {
+		for _, c := range client.All {
+			parts = append(parts, site.UnwantedIf(!r.Declares(c.Name), r.Parts(c)...)...)
+		}
+		return append(parts, r.declarationPart(r.hadConfig))
+	}
 	empty := len(r.Config.Clients) == 0 && !r.Config.Layers
 	starter, _ := view.Read(r.StarterPath())
-	parts := r.packParts(view)
 	if r.Config.Clients == nil && empty && !r.leaving && len(r.Config.Packs)+len(r.before.Packs) > 0 && len(view.State.Installs[r.Root]) == 0 {
 		return append(parts, r.declarationPart(r.hadConfig)) // Another scope's hooks check the calls here.
 	}
@@ -155,11 +168,13 @@ func (r *revision) parts(view *reconcile.View) []site.Part {
 		}
 		parts = append(parts, site.UnwantedIf(!s.Declares(c.Name), own...)...)
 	}
-	if r.Config.Layers {
-		wantedLayers, parts = client.AllLayers, append(parts, r.layersBinary())
+	if r.Config.Layers || r.before.Layers {
+		s := r.Site
+		s.Portable = s.Config.Portable
+		involvedLayers, parts = client.AllLayers, append(parts, site.UnwantedIf(!r.Config.Layers, s.BinaryPart())...) // The ssg that they ask.
 	}
-	if r.before.Layers {
-		involvedLayers, parts = client.AllLayers, append(parts, site.UnwantedIf(true, r.layersBinary())...)
+	if r.Config.Layers {
+		wantedLayers = client.AllLayers
 	}
 	// A part may be listed more than once, and is then present if any listing wants it.
 	parts = append(parts, r.LayerParts(wantedLayers)...)
@@ -175,13 +190,6 @@ func (r *revision) parts(view *reconcile.View) []site.Part {
 	return append(parts, r.declarationPart(r.hadConfig && starter == nil))
 }
 
-// layersBinary is the ssg that the layers ask.
-func (r *revision) layersBinary() site.Part {
-	s := r.Site
-	s.Portable = s.Config.Portable
-	return s.BinaryPart()
-}
-
 // declarationPart is the site's config. Packs keep it in place when the last client goes.
 func (r *revision) declarationPart(handwritten bool) site.Part {
 	keys := kind.Declaration{Before: r.before, After: r.Config, Handwritten: handwritten && !r.reset, Reset: r.reset, Faulty: r.faulty}
@@ -190,7 +198,7 @@ func (r *revision) declarationPart(handwritten bool) site.Part {
 		keys.After.Clients = slices.DeleteFunc(slices.Clone(r.before.Clients), func(name string) bool { return !r.Declares(name) })
 	}
 	part := r.DeclarationPart(keys)
-	part.Unwanted = r.isEmpty() && (r.leaving || !r.hadConfig || r.evicted != "" && kind.DeclaresNothing(r.Config))
+	part.Unwanted = r.isEmpty() && (r.leaving || !r.hadConfig || r.removed != "" && kind.DeclaresNothing(r.Config))
 	return part
 }
 
@@ -211,6 +219,5 @@ func (r *revision) register(view *reconcile.View, needs []string) {
 		delete(view.State.Installs, r.Root)
 		return
 	}
-	slices.Sort(needs)
-	view.State.Installs[r.Root] = slices.Compact(needs)
+	view.State.Installs[r.Root] = append([]string{}, slices.Compact(slices.Sorted(slices.Values(needs)))...) // Never null.
 }
