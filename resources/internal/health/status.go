@@ -30,19 +30,13 @@ const (
 
 // Status is what the files say about the guard. Nothing is run to find it out.
 type Status struct {
-	Version  int                `json:"version"`
-	Project  string             `json:"project"`
-	Rules    int                `json:"rules"`
-	Clients  []Component        `json:"clients"`
-	Layers   []Component        `json:"layers"`
-	Findings []plan.Notice      `json:"findings"`
-	Undo     checkpoint.Summary `json:"undo"`
-	// Observing lists the levels whose rules stop nothing.
-	Observing []engine.Level `json:"observing"`
-	System    *SystemLevel   `json:"system,omitempty"`
-	// The gate knows these two, so the caller fills them in.
-	Daemon    bool `json:"daemon"`
-	Dashboard bool `json:"dashboard"`
+	Project         string
+	Rules           int
+	Clients, Layers []Component
+	Findings        []plan.Notice
+	Undo            checkpoint.Summary
+	Observing       []engine.Level
+	System          *SystemLevel // Nil where there is none.
 
 	wantsLayers bool
 	hooks       []hookProbe
@@ -74,9 +68,7 @@ type Declared func(*reconcile.View) ([]site.Site, []site.Part, error)
 // StatusOf plans what the user and the administrator have declared, and reads the guard's health from those plans.
 func StatusOf(m site.Machine, ofUser, ofSystem Declared) Status {
 	policy := TryPolicy(m)
-	status := Status{
-		Version: 1, Project: m.Project, Rules: policy.Rules, Clients: []Component{}, Findings: []plan.Notice{}, Observing: policy.Observing, void: policy.void,
-	}
+	status := Status{Project: m.Project, Rules: policy.Rules, Findings: []plan.Notice{}, Observing: policy.Observing, void: policy.void}
 	sound := status.addDeclared(m, ofUser, policy)
 	if system := m.SystemSite(); stat.Exists(system.Root) {
 		status.System = &SystemLevel{system.Root, policy.SystemRules}

@@ -82,7 +82,7 @@ func (s Site) hookParts(c client.Client) []Part {
 	entry := s.hookEntry(c)
 	if c.Hook.Flat {
 		entry.ID = s.entryID(c.Name + ".hook")
-		return []Part{{Resource: kind.HookList{HookEntry: entry}, Role: Hook, Shared: c.HasOneHook()}}
+		return []Part{{Resource: kind.HookTables{HookEntry: entry, Flat: true}, Role: Hook, Shared: c.HasOneHook()}}
 	}
 	entries := []kind.HookEntry{entry}
 	for _, name := range files.OrHook {
