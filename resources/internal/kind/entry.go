@@ -13,10 +13,11 @@ type ObjectEntry struct {
 	Shared
 	At     jsonedit.Path // Empty for fields of the file's root.
 	Fields jsonedit.Object
+	Former jsonedit.Object // What an earlier ssg wrote in their place, and that still works.
 }
 
 func (e ObjectEntry) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	return e.editJSON(view, e, present, func(doc *Document) error {
+	change, err := e.editJSON(view, e, present, func(doc *Document) error {
 		if !present {
 			return e.remove(doc)
 		}
@@ -26,6 +27,10 @@ func (e ObjectEntry) Plan(view *reconcile.View, present bool) (plan.Change, erro
 		}
 		return doc.setFields(e.At, e.Fields)
 	})
+	if change.Action == plan.Update && change.Before == render(e.At, e.Former) {
+		markOutdated(&change)
+	}
+	return change, err
 }
 
 func (e ObjectEntry) remove(doc *Document) error {
@@ -48,23 +53,31 @@ func (e ObjectEntry) excerpt(text []byte) string {
 type TableEntry struct {
 	ID
 	Shared
-	Table  []string
-	Fields jsonedit.Object
+	Table          []string
+	Fields, Former jsonedit.Object
 }
 
 func (e TableEntry) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	return e.editTOML(view, e, present, func(text []byte, _ *reconcile.Record) ([]byte, error) {
+	change, err := e.editTOML(view, e, present, func(text []byte, _ *reconcile.Record) ([]byte, error) {
 		if present {
 			return tomledit.SetTable(text, e.Table, e.Fields)
 		}
 		return tomledit.RemoveTable(text, e.Table)
 	})
+	if change.Action == plan.Update && change.Before == e.render(e.Former) {
+		markOutdated(&change)
+	}
+	return change, err
 }
 
 func (e TableEntry) excerpt(text []byte) string {
-	var own []byte
 	if table, found, _ := tomledit.Get(text, e.Table); found {
-		own, _ = tomledit.SetTable(nil, e.Table, ownPart(table, e.Fields)) // All of it was TOML.
+		return e.render(ownPart(table, e.Fields))
 	}
-	return string(own)
+	return ""
+}
+
+func (e TableEntry) render(fields jsonedit.Object) string {
+	text, _ := tomledit.SetTable(nil, e.Table, fields) // Plan reports what cannot be written.
+	return string(text)
 }

@@ -41,7 +41,7 @@ type HookEntry struct {
 type Event struct {
 	Name    string
 	Handler jsonedit.Object
-	Former  jsonedit.Object // The handler that an earlier ssg wrote, and that still works.
+	Former  jsonedit.Object // The handler that an earlier ssg wrote, if any, and that still works.
 	Bare    bool            // The handler stands in the event's list itself, not in a group with a matcher.
 	Off     bool
 }
@@ -126,10 +126,7 @@ func (e HookEntry) serves(h Handler, event Event) bool {
 
 // isOutdated reports whether the handlers are exactly those that an earlier ssg wrote.
 func (e HookEntry) isOutdated(found []Handler) bool {
-	wanted := e.wanted()
-	if len(found) > 1 && len(found) == len(wanted)-1 && wanted[len(found)].Name == "postToolUseFailure" {
-		wanted = wanted[:len(found)] // It installed no such event for Copilot.
-	}
+	wanted := slices.DeleteFunc(e.wanted(), func(event Event) bool { return event.Former == nil })
 	changed := slices.ContainsFunc(wanted, func(event Event) bool { return !reflect.DeepEqual(event.Former, event.Handler) })
 	return changed && slices.EqualFunc(found, wanted, func(h Handler, event Event) bool { return e.serves(h, event) && hasFields(h.Handler, event.Former) })
 }

@@ -36,10 +36,11 @@ func (s Site) hookEntry(c client.Client) kind.HookEntry {
 		if c.Hook.Braced && !s.System && strings.Contains(line, " || exit ") {
 			line = "{ " + line + "; }"
 		}
-		entry.Events = append(entry.Events, kind.Event{
-			Name: event.Name, Handler: s.handler(event, line, event.Seconds()), Former: s.handler(event, former, client.ShortSeconds),
-			Bare: event.Bare, Off: event.Phase == client.Stop && !s.Config.TurnGate,
-		})
+		planned := kind.Event{Name: event.Name, Handler: s.handler(event, line, event.Seconds()), Bare: event.Bare, Off: event.Phase == client.Stop && !s.Config.TurnGate}
+		if c.Name != client.Copilot || event.Name != "postToolUseFailure" { // The first release did not install that one.
+			planned.Former = s.handler(event, former, client.ShortSeconds)
+		}
+		entry.Events = append(entry.Events, planned)
 	}
 	entry.Inspect = func(doc *kind.Document) {
 		switch c.Name {

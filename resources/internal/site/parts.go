@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ type Part struct {
 	reconcile.Resource
 	Role  Role
 	Layer native.Layer // Of a LayerFile.
-	Argv  []string     // What a Server starts, with the client's own variables expanded.
+	Argv  []string     // What a Server starts.
 	// Unwanted marks a part that is to be absent.
 	Unwanted bool
 	// Shared marks a part that lives in the home and serves every project.
@@ -111,28 +112,36 @@ func fill(fields client.Fields, blanks map[client.Blank]any) jsonedit.Object {
 	return slices.DeleteFunc(object, func(field jsonedit.Field) bool { return field.Value == nil })
 }
 
-func (s Site) server(c client.Client, address, path string) Part {
-	program, expanded := s.binary(), s.binary()
+// serverProgram is how an MCP entry starts ssg, and how an earlier ssg spelt that.
+func (s Site) serverProgram(c client.Client) (argv []string, former string) {
 	switch {
-	case !s.IsProject():
-	case s.Portable && c.Server.Home != "" && !s.IsWindows():
-		program = c.Server.Home + "/.sigmashake/bin/ssg"
-	case s.Portable || c.Server.Committed:
-		program, expanded = "ssg", "ssg"
+	case !s.IsProject() || !s.Portable && !c.Server.Committed:
+		return []string{s.binary()}, s.binary()
+	case !s.Portable || s.IsWindows():
+		return []string{"ssg"}, "ssg"
+	case c.Server.Home != "":
+		former = c.Server.Home + "/.sigmashake/bin/ssg"
 	}
+	// As a hook does, but with ~, since some clients put their own text in the place of $HOME.
+	return []string{"/bin/sh", "-c", "exec " + strings.Replace(anyonesProgram, portableProgram, "~/.sigmashake/bin/ssg", 1) + ` "$@"`, "ssg"}, cmp.Or(former, "ssg")
+}
+
+func (s Site) server(c client.Client, address, path string) Part {
 	args := []string{"mcp-server", "--client=" + c.Name}
 	if len(s.Config.MCPTools) > 0 {
 		args = append(args, "--tools="+strings.Join(s.Config.MCPTools, ","))
 	}
+	fields := func(program ...string) jsonedit.Object {
+		argv := slices.Concat(program, args)
+		return fill(c.Server.Entry, map[client.Blank]any{client.Program: argv[0], client.Args: argv[1:], client.Argv: argv, client.Env: kind.Fields("SSG_CLIENT", c.Name)})
+	}
+	program, former := s.serverProgram(c)
 	id, file := s.entryID(address), s.shared(path, !c.Server.Loose)
-	fields := fill(c.Server.Entry, map[client.Blank]any{
-		client.Program: program, client.Args: args, client.Argv: append([]string{program}, args...), client.Env: kind.Fields("SSG_CLIENT", c.Name),
-	})
-	part := Part{Role: Server, Argv: append([]string{expanded}, args...), Unwanted: !s.WantsMCP()}
-	if filepath.Ext(path) == ".toml" {
-		part.Resource = kind.TableEntry{ID: id, Shared: file, Table: []string{c.Server.Under, client.EntryName}, Fields: fields}
+	part := Part{Role: Server, Argv: slices.Concat(program, args), Unwanted: !s.WantsMCP()}
+	if kind.IsTOML(path) {
+		part.Resource = kind.TableEntry{ID: id, Shared: file, Table: []string{c.Server.Under, client.EntryName}, Fields: fields(program...), Former: fields(former)}
 	} else {
-		part.Resource = kind.ObjectEntry{ID: id, Shared: file, At: jsonedit.Path{c.Server.Under, client.EntryName}, Fields: fields}
+		part.Resource = kind.ObjectEntry{ID: id, Shared: file, At: jsonedit.Path{c.Server.Under, client.EntryName}, Fields: fields(program...), Former: fields(former)}
 	}
 	return part
 }
