@@ -3,6 +3,7 @@
 package native
 
 import (
+	"bytes"
 	"embed"
 	"slices"
 	"strings"
@@ -94,14 +95,16 @@ func Files(goos string, paths Paths) []File {
 		if err != nil {
 			panic(err) // The names are constants.
 		}
-		return []byte(strings.NewReplacer(
+		baked := bytes.NewBuffer(make([]byte, 0, len(text)+1024))
+		_, _ = strings.NewReplacer( // A buffer takes all.
 			`"@BINARY@"`, literal(paths.Binary),
 			`"@HOME@"`, literal(paths.Dirs.Home),
 			`"@SOCKET@"`, literal(paths.Dirs.DaemonSocket()),
 			"@HOME_VARIABLE@", home,
 			"@VARIABLES@", strings.Join(others, " "),
 			"\r\n", "\n", // A checkout on Windows may have converted the sources.
-		).Replace(string(text)))
+		).WriteString(baked, string(text))
+		return baked.Bytes()
 	}
 	files := []File{
 		{Name: Node.Entry(goos), Data: bake("ssg-node-hook.cjs", jsonLiteral), Layer: Node},

@@ -58,7 +58,7 @@ func recoverJournal(disk Disk, dataDir string) (string, error) {
 	}
 	t := transaction{disk: disk, dataDir: dataDir}
 	if err == nil {
-		err = decodeVersioned(data, journalVersion, &t.journal)
+		err = decodeVersioned(data, journalVersion, &t.journal, &t.Version)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w. It holds the files as they were before an interrupted run; move it away to go on without them", path, err)

@@ -63,7 +63,7 @@ func (v *View) loadState() error {
 	if file == nil {
 		return err
 	}
-	if err := decodeVersioned(file.Data, stateVersion, &v.State); err != nil {
+	if err := decodeVersioned(file.Data, stateVersion, &v.State, &v.State.Version); err != nil {
 		return fmt.Errorf("%s: %w. ssg also works without this file, but uninstall then leaves empty containers behind", v.statePath(), err)
 	}
 	if v.State.Installs == nil || v.State.Files == nil {
@@ -87,13 +87,13 @@ func (v *View) saveState() error {
 	return v.Write(v.statePath(), append(data, '\n'), mode)
 }
 
-func decodeVersioned(data []byte, known int, into any) error {
-	var header struct{ Version int }
-	if err := json.Unmarshal(data, &header); err != nil {
+// decodeVersioned fills into, of which version is a field.
+func decodeVersioned(data []byte, known int, into any, version *int) error {
+	err := json.Unmarshal(data, into)
+	if *version > known { // Its other keys may mean something else.
+		return fmt.Errorf("format version %d is newer than this ssg reads; upgrade ssg", *version)
+	} else if err != nil {
 		return fmt.Errorf("the file is damaged (%w)", err)
 	}
-	if header.Version > known {
-		return fmt.Errorf("format version %d is newer than this ssg reads; upgrade ssg", header.Version)
-	}
-	return json.Unmarshal(data, into)
+	return nil
 }

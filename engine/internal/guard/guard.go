@@ -197,11 +197,12 @@ func (g *Guard) Targets() []file {
 		return g.targets
 	}
 	g.targets, g.resolved = []file{}, map[string]string{}
+	movables := g.Dirs.Movables()
 	for _, f := range files() {
 		root, name := g.Layout.Project, f.Path
 		if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
 			root, name = g.Layout.Home, rest
-			for _, movable := range g.Dirs.Movables() {
+			for _, movable := range movables {
 				dir := g.Layout.System.Slashes(movable.Dir)
 				if rest, moved := strings.CutPrefix(f.Path, movable.Default+"/"); moved && dir != "" && dir != root+movable.Default[1:] {
 					g.follow(path.Dir(dir), path.Base(dir)+"/"+rest, f)

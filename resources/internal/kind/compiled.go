@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"ssg/plan"
@@ -46,7 +47,7 @@ func (c Compiled) Plan(view *reconcile.View, present bool) (plan.Change, error) 
 		return change, err // The source's own resource has said why.
 	}
 	gcc, gccID := c.findCompiler()
-	inputs := []string{reconcile.Digest(fmt.Appendf(nil, "%s%v", source.Data, c.Flags)), gccID}
+	inputs := []string{reconcile.Digest(slices.Concat(source.Data, fmt.Append(nil, c.Flags))), gccID}
 	if current != nil {
 		if change.Reason, change.Outdated = staleness(current, view.Record(c.Path), inputs); change.Reason == "" {
 			return change, nil

@@ -31,5 +31,8 @@ func isPristine(text []byte) bool {
 
 // PlainText undoes what git and editors do to a file unasked: a byte order mark and CRLF.
 func PlainText(text []byte) []byte {
-	return bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
+	if text = bytes.TrimPrefix(text, []byte("\uFEFF")); !bytes.ContainsRune(text, '\r') {
+		return text // Without a copy.
+	}
+	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 }

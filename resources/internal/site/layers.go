@@ -37,7 +37,8 @@ func (s Site) LayerParts(set client.Layers) []Part {
 	}
 	sourceAddress := map[string]string{}
 	for _, file := range native.Files(s.OS, native.Paths{Binary: s.SharedBinary, Dirs: s.Dirs}) {
-		text := s.textFile(kind.Named(layerFileAddress(file), BinaryAddress), filepath.Join(s.Dirs.Hooks, file.Name), string(file.Data))
+		text := s.textFile(kind.Named(layerFileAddress(file), BinaryAddress), filepath.Join(s.Dirs.Hooks, file.Name), "")
+		text.Text = func(*reconcile.View) ([]byte, error) { return file.Data, nil }
 		text.Executable, text.Calls, sourceAddress[file.Name] = file.Executable, s.SharedBinary, text.Address()
 		add(file.Layer, text)
 	}
