@@ -15,7 +15,7 @@ import (
 	"ssg/engine"
 	"ssg/engine/rules"
 	"ssg/hook/audit"
-	"ssg/hook/internal/filelock"
+	"ssg/internal/filelock"
 	"ssg/internal/locate"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"ssg/hook/internal/filelock"
+	"ssg/internal/filelock"
 	"ssg/internal/locate"
 	"ssg/internal/owner"
 )

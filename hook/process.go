@@ -17,8 +17,6 @@ import (
 
 const maxInput = 64 << 20
 
-var errTooLarge = errors.New("the input is larger than the limit of 64 MiB")
-
 // Process is one run of ssg eval or ssg hook: it reads one payload and gives one answer, whatever goes wrong.
 type Process struct {
 	Stdin  io.Reader
@@ -83,7 +81,7 @@ func (p Process) read() ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(p.Stdin, maxInput+1))
 	if len(data) > maxInput {
 		p.Drain()
-		return nil, errTooLarge
+		return nil, errors.New("the input is larger than the limit of 64 MiB")
 	}
 	return data, err
 }

@@ -13,6 +13,7 @@ import (
 	"ssg/hook"
 	"ssg/hook/audit"
 	"ssg/internal/display"
+	"ssg/internal/jsonline"
 )
 
 type allowOptions struct {
@@ -151,9 +152,7 @@ func showStop(out io.Writer, stop audit.Record) {
 		row("file", string(file.Target)+" "+file.Path)
 	}
 	if arguments := stop.Details().Arguments; stop.MCPTool != "" && len(arguments) > 0 {
-		var text strings.Builder
-		_ = printJSON(&text, arguments) // They were decoded from JSON.
-		row("arguments", strings.TrimSpace(text.String()))
+		row("arguments", jsonline.Text(arguments))
 	}
 	row("decision", string(stop.Decision))
 	row("rule", strings.Join(stop.Rules(), ", "))

@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"ssg/internal/version"
 )
 
 // exitCode ends a command with that status, after it has said all there is to say.
@@ -29,7 +31,7 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "ssg",
 		Short:         "Guard the tool calls of AI coding agents",
-		Version:       version(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -85,10 +84,9 @@ func (o *replayOptions) run(cmd *cobra.Command, _ []string) error {
 	if o.json {
 		fmt.Fprint(out, `{"version":1,"changed":[`)
 		changed = func(c replay.Change) error {
-			line, err := jsonline.Of(c)
-			_, writeErr := fmt.Fprint(out, separator, string(bytes.TrimSpace(line)))
+			_, err := fmt.Fprint(out, separator, jsonline.Text(c))
 			separator = ","
-			return cmp.Or(err, writeErr)
+			return err
 		}
 	}
 	summary, err := replay.Run(calls, options, changed, func(calls int) {
@@ -108,8 +106,7 @@ func (o *replayOptions) run(cmd *cobra.Command, _ []string) error {
 		fmt.Fprint(notes, "\x1b[K")
 	}
 	if o.json {
-		line, _ := jsonline.Of(summary) // It holds only numbers and texts.
-		fmt.Fprint(out, "],", string(line[1:]))
+		fmt.Fprintf(out, "],%s\n", jsonline.Text(summary)[1:])
 	} else {
 		printReplay(out, summary, o.from == "")
 	}

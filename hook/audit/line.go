@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"fmt"
 	"unicode"
 	"unicode/utf16"
@@ -15,9 +14,8 @@ func (r Record) Line() []byte { return append(encode(r), '\n') }
 
 // encode also escapes the invisible characters that JSON would let through, so that the log is safe to print.
 func encode(value any) []byte {
-	line, _ := jsonline.Of(value) // A record holds only what JSON can.
 	var safe []byte
-	for _, r := range string(bytes.TrimSpace(line)) {
+	for _, r := range jsonline.Text(value) {
 		if unicode.IsGraphic(r) {
 			safe = utf8.AppendRune(safe, r)
 			continue

@@ -8,10 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"ssg/internal/config"
-	"ssg/internal/owner"
+	"ssg/internal/filelock"
 )
 
 const (
@@ -32,12 +30,11 @@ func stale(info fs.FileInfo) bool {
 // tidy rotates the current file if that is due, and drops what is past the limits. It never waits for another
 // process, and whatever fails is tried again by a later append.
 func (l Log) tidy() {
-	lock := flock.New(l.path("rotate.lock"))
-	defer lock.Close()
-	if locked, _ := lock.TryLock(); !locked {
+	unlock, err := filelock.Take(l.path("rotate.lock"), 0)
+	if err != nil {
 		return
 	}
-	owner.Inherit(lock.Path())
+	defer unlock()
 	user, err := config.Load(l.Home)
 	limits := config.Effective(user, config.Config{})
 	segmentSize := limits.AuditMaxBytes / segmentsPerLog

@@ -116,7 +116,7 @@ func First(scan iter.Seq2[Record, error], limit int) ([]Record, error) {
 func (v *View) Scan(filter Filter) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		s := &scan{sieve: newSieve(filter), yield: yield, unreadable: v.Unreadable, seed: maphash.MakeSeed()}
-		s.chunk.buffer, s.newer.buffer = make([]byte, chunkSize), make([]byte, chunkSize)
+		s.chunk, s.newer = newChunk(), newChunk()
 		if v.current != nil && !s.file(v.current, v.size) {
 			return
 		}
@@ -138,10 +138,13 @@ type scan struct {
 }
 
 type chunk struct {
-	buffer []byte
-	data   []byte         // Whole lines.
-	events map[uint64]int // How many it has for the hash of each id. Nil until that is needed.
+	buffer  []byte
+	data    []byte         // Whole lines.
+	events  map[uint64]int // How many it has for the hash of each id.
+	counted bool
 }
+
+func newChunk() chunk { return chunk{buffer: make([]byte, chunkSize), events: map[uint64]int{}} }
 
 func (s *scan) segment(log Log, name string) bool {
 	file, info, err := log.open(name)
@@ -172,7 +175,7 @@ func (s *scan) file(file io.ReaderAt, end int64) bool {
 		if cut := bytes.IndexByte(data, '\n') + 1; start > 0 && cut < size {
 			data, end = data[cut:], start+int64(cut)
 		}
-		s.chunk.data, s.chunk.events = data, nil
+		s.chunk.data, s.chunk.counted = data, false
 		if !s.pick() {
 			return false
 		}
@@ -227,8 +230,9 @@ func (s *scan) joined(record Record, end int) Record {
 
 // count says how many events the chunk has for the hash of an id. That spares a search for one that is not there.
 func (c *chunk) count(seed maphash.Seed, id uint64) int {
-	if c.events == nil {
-		c.events = make(map[uint64]int, len(c.data)/512)
+	if !c.counted {
+		c.counted = true
+		clear(c.events)
 		for line := range bytes.Lines(c.data) {
 			if isEvent(line) {
 				c.events[maphash.Bytes(seed, stringAfter(line, `id":"`))]++

@@ -109,8 +109,7 @@ func handle(run func(arguments) (any, error)) server.ToolHandlerFunc {
 		if err != nil {
 			return protocol.NewToolResultError(err.Error()), nil
 		}
-		text, err := jsonline.Of(result)
-		return protocol.NewToolResultText(strings.TrimSpace(string(text))), err
+		return protocol.NewToolResultText(jsonline.Text(result)), nil
 	}
 }
 

@@ -12,11 +12,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"ssg/internal/filelock"
 )
 
 // evict drops what has expired, and then makes room for files of the current project, as far as that can be done.
 func (s Store) evict(ctx context.Context, current string, wanted []job) error {
-	leave, err := s.enter(ctx, exclusive)
+	leave, err := s.enter(ctx, filelock.Exclusive)
 	if err != nil {
 		return err
 	}
@@ -156,7 +158,7 @@ func (p Project) Purge(ctx context.Context) error {
 	if !p.exists() {
 		return nil
 	}
-	leave, err := p.enter(ctx, exclusive)
+	leave, err := p.enter(ctx, filelock.Exclusive)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"ssg/internal/filelock"
 	"ssg/internal/git"
 )
 
@@ -110,7 +111,7 @@ func (p Project) Pin(ctx context.Context, files []State) error {
 			pins.WriteString(file.Hash[:pinLength] + "\n")
 		}
 	}
-	leave, err := p.enter(ctx, shared)
+	leave, err := p.enter(ctx, filelock.Shared)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"ssg/internal/filelock"
 	"ssg/internal/owner"
 )
 
@@ -92,9 +92,7 @@ func (s Store) measure() int64 {
 
 // account changes the usage under its lock, which is held only for this long.
 func (s Store) account(change func(*usage)) error {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-	defer cancel()
-	unlock, err := s.lock(ctx, s.path("usage.lock"), exclusive)
+	unlock, err := filelock.Take(s.path("usage.lock"), time.Second)
 	if err != nil {
 		return err
 	}

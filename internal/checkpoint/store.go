@@ -7,17 +7,14 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"ssg/internal/config"
+	"ssg/internal/filelock"
 	"ssg/internal/locate"
 	"ssg/internal/owner"
 )
@@ -71,41 +68,14 @@ func (s Store) Holds(file State) bool {
 
 func (s Store) exists() bool { return stampAt(s.Dir) != 0 }
 
-// Checkpoints share the store's lock, and whatever deletes from the store has it alone.
-const (
-	shared    = false
-	exclusive = true
-)
-
-// enter makes the store if there is none, and locks it.
-func (s Store) enter(ctx context.Context, alone bool) (leave func(), err error) {
+// enter makes the store if there is none, and locks it. Checkpoints share the lock, and whatever deletes has it alone.
+func (s Store) enter(ctx context.Context, mode filelock.Mode) (leave func(), err error) {
 	if _, err := os.Lstat(s.path("projects")); err != nil {
 		if err := errors.Join(owner.MkdirAll(s.path("objects"), 0o700), owner.MkdirAll(s.path("projects"), 0o700)); err != nil {
 			return nil, err
 		}
 	}
-	return s.lock(ctx, s.path("lock"), alone)
-}
-
-func (s Store) lock(ctx context.Context, path string, alone bool) (unlock func(), err error) {
-	if stampAt(path) == 0 {
-		defer owner.Inherit(path)
-	}
-	lock := flock.New(path, flock.SetPermissions(0o600))
-	try, wait := lock.TryRLock, lock.TryRLockContext
-	if alone {
-		try, wait = lock.TryLock, lock.TryLockContext
-	}
-	locked, err := try()
-	if err == nil && !locked {
-		_, err = wait(ctx, time.Millisecond)
-	}
-	if err != nil && ctx.Err() != nil {
-		return nil, errors.New("another ssg kept the checkpoints locked")
-	} else if err != nil {
-		return nil, fmt.Errorf("locking the checkpoints: %w", err)
-	}
-	return func() { _ = lock.Unlock() }, nil // The lock ends with the process anyway.
+	return filelock.Lock(ctx, s.path("lock"), mode)
 }
 
 // replaceFile writes one of the store's files in one rename. The caller has made room for both versions.

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"ssg/internal/config"
+	"ssg/internal/filelock"
 	"ssg/internal/locate"
 )
 
@@ -152,7 +153,7 @@ func TestParallelCheckpointsKeepTheCap(t *testing.T) {
 		running.Go(func() {
 			for i := range 40 {
 				b.call(func() { b.put(fmt.Sprint("f", i%9), 100+i*900, fmt.Sprint(p, i)) })
-				if leave, err := b.enter(context.Background(), exclusive); err == nil {
+				if leave, err := b.enter(context.Background(), filelock.Exclusive); err == nil {
 					b.wantUnderCap()
 					leave()
 				}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"ssg/internal/filelock"
 )
 
 // Summary is the state of the store, and of one project in it.
@@ -69,7 +71,7 @@ func (s Store) Check(ctx context.Context) error {
 	if !s.exists() {
 		return nil
 	}
-	leave, err := s.enter(ctx, shared)
+	leave, err := s.enter(ctx, filelock.Shared)
 	if err != nil {
 		return err
 	}

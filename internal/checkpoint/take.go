@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"ssg/internal/filelock"
 	"ssg/internal/locate"
 )
 
@@ -95,7 +96,7 @@ func (p *Project) take(ctx context.Context, before Record, named []string, endan
 
 // record saves the named paths and the tree, and logs them.
 func (p *Project) record(saver *saver, before Record, named []string, endangersGit bool) (Record, error) {
-	leave, err := p.enter(saver.ctx, shared)
+	leave, err := p.enter(saver.ctx, filelock.Shared)
 	if err != nil {
 		return before, err
 	}
@@ -142,7 +143,7 @@ func (p Project) log(saver *saver, record Record, named []string, endangersGit b
 	if !record.Tree {
 		return record, p.write(saver.room, record)
 	}
-	unlock, err := p.lock(saver.ctx, p.file("lock"), exclusive)
+	unlock, err := filelock.Lock(saver.ctx, p.file("lock"), filelock.Exclusive)
 	if err != nil {
 		record.Partial = true
 		return record, errors.Join(err, p.write(saver.room, record))
@@ -201,7 +202,7 @@ func (p Project) noteAfter(ctx context.Context, before Record) error {
 func (p Project) end(ctx context.Context, after Record) error {
 	room := &room{store: p.Store}
 	log := func() error {
-		leave, err := p.enter(ctx, shared)
+		leave, err := p.enter(ctx, filelock.Shared)
 		if err != nil {
 			return err
 		}

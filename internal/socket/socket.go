@@ -11,8 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/gofrs/flock"
-
+	"ssg/internal/filelock"
 	"ssg/internal/owner"
 )
 
@@ -28,33 +27,31 @@ func Listen(path string) (net.Listener, error) {
 	if err := makePrivate(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
-	// The lock ends with its holder, however that dies. So whoever gets it knows that the socket is stale.
-	lock := flock.New(path + ".lock")
-	locked, err := lock.TryLock()
-	if err != nil {
-		return nil, fmt.Errorf("locking %s: %w", lock.Path(), err)
-	}
-	if !locked {
+	unlock, err := filelock.Take(path+".lock", 0) // Whoever gets it knows that the socket is stale.
+	if errors.Is(err, filelock.ErrHeld) {
 		return nil, fmt.Errorf("%s: %w", path, ErrInUse)
+	} else if err != nil {
+		return nil, err
 	}
-	owner.Inherit(lock.Path())
 	bound, err := bind(path)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("listening at %s: %w", path, err), lock.Unlock())
+		unlock()
+		return nil, fmt.Errorf("listening at %s: %w", path, err)
 	}
 	owner.Inherit(path)
 	ours, err := os.Lstat(path)
-	if err = errors.Join(err, os.Chmod(path, 0o600)); err != nil {
-		return nil, errors.Join(err, bound.Close(), lock.Unlock())
-	}
-	return &listener{bound, sync.OnceValue(func() error {
-		var removed error
+	opened := &listener{bound, sync.OnceValue(func() (removed error) {
 		// If the directory was deleted meanwhile, the socket now at this path is somebody else's.
 		if current, err := os.Lstat(path); err == nil && os.SameFile(current, ours) {
 			removed = os.Remove(path)
 		}
-		return errors.Join(removed, lock.Unlock(), bound.Close())
-	})}, nil
+		unlock()
+		return errors.Join(removed, bound.Close())
+	})}
+	if err = errors.Join(err, os.Chmod(path, 0o600)); err != nil {
+		return nil, errors.Join(err, opened.Close())
+	}
+	return opened, nil
 }
 
 // Dial connects to the socket at path.

@@ -13,7 +13,7 @@ import (
 	"ssg/engine"
 	"ssg/engine/rules"
 	"ssg/hook/audit"
-	"ssg/hook/internal/filelock"
+	"ssg/internal/filelock"
 	"ssg/internal/locate"
 )
 
@@ -83,9 +83,13 @@ func (e Exceptions) Revoke(id, project string) (revoked []string, err error) {
 		revoked = append(revoked, what)
 		return e.record(about, audit.Revoked, id, "The user revoked an exception.")
 	}
-	grant, err := e.revokeGrant(id)
-	if grant != nil {
-		err = note(audit.Record{Project: grant.Project, Tool: grant.Tool, Command: grant.Subject, Digest: grant.Digest}, grant.Subject)
+	hasID := func(g Grant) bool { return g.ID == id }
+	grants, err := e.Grants()
+	if i := slices.IndexFunc(grants, hasID); i >= 0 {
+		grant := grants[i]
+		if err = e.changeGrants(func(now []Grant) ([]Grant, error) { return slices.DeleteFunc(now, hasID), nil }); err == nil {
+			err = note(audit.Record{Project: grant.Project, Tool: grant.Tool, Command: grant.Subject, Digest: grant.Digest}, grant.Subject)
+		}
 	}
 	saved, listErr := e.Saved(project)
 	for _, rule := range saved {

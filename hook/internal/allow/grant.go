@@ -116,19 +116,6 @@ func (e Exceptions) covering(grants []Grant, stop audit.Record) int {
 	})
 }
 
-func (e Exceptions) revokeGrant(id string) (revoked *Grant, err error) {
-	grants, err := e.Grants()
-	hasID := func(g Grant) bool { return g.ID == id }
-	i := slices.IndexFunc(grants, hasID)
-	if i < 0 {
-		return nil, err
-	}
-	if err := e.changeGrants(func(now []Grant) ([]Grant, error) { return slices.DeleteFunc(now, hasID), nil }); err != nil {
-		return nil, err
-	}
-	return &grants[i], nil
-}
-
 func (e Exceptions) changeGrants(change func([]Grant) ([]Grant, error)) error {
 	return locked(e.Dirs, func() error {
 		grants, err := e.Grants()

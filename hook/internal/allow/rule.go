@@ -144,8 +144,7 @@ func subject(stop audit.Record, action engine.Step) (target rules.Target, tests 
 			}
 			text, isText := arguments[key].(string)
 			if !isText {
-				line, _ := jsonline.Of(arguments[key]) // It was decoded from JSON.
-				text = strings.TrimSpace(string(line))
+				text = jsonline.Text(arguments[key])
 			}
 			if arguments[key] != nil {
 				tests = append(tests, equals("input."+key, text))

@@ -1,5 +1,0 @@
-package main
-
-import build "ssg/internal/version"
-
-func version() string { return build.String() }
