@@ -193,6 +193,7 @@ func (s *scriptReader) operand() object {
 			f.passed = true
 		}
 		value.keyword, value.isMember = "", false
+		value.isEnvironment = value.isEnvironment || s.language == Perl && next.text == "ENV" // Ruby's.
 		s.rename(next.text)
 		return s.postfix(object{}, value)
 	case val.Among(next.text, "( [ {"):

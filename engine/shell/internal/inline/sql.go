@@ -11,10 +11,10 @@ import (
 
 // DestroysData reports whether SQL drops, empties or overwrites something that holds data.
 func DestroysData(sql string) bool {
-	var updates updates
+	session := sqlSession{created: map[string]bool{}}
 	for statement := range strings.SplitSeq(sqlCode(sql), ";") {
 		words := strings.Fields(strings.ToUpper(statement))
-		updates.follow(words)
+		session.follow(outsideParentheses(words))
 		for len(words) > 0 && val.Among(words[0], "BEGIN DO $$ GO") {
 			words = words[1:]
 		}
@@ -25,6 +25,9 @@ func DestroysData(sql string) bool {
 			words = words[max(0, slices.Index(words, "DELETE")):]
 		}
 		if len(words) < 2 || !val.IsNameChar(rune(words[1][0])) && !strings.ContainsAny(words[1][:1], "\"`[") { // As in pandas' "drop > 1".
+			continue
+		}
+		if len(words) == 3 && session.created[words[2]] { // DROP TABLE, or DELETE FROM, a temporary table.
 			continue
 		}
 		switch words[0] {
@@ -38,7 +41,7 @@ func DestroysData(sql string) bool {
 			return true
 		case "DELETE":
 			if takesAllRows(words) {
-				return true
+				session.changeAllRows()
 			}
 		case "ALTER":
 			if at := slices.Index(words, "DROP"); at > 0 && !val.Among(val.First(words[at+1:]), "CONSTRAINT DEFAULT NOT INDEX KEY FOREIGN PRIMARY") {
@@ -46,7 +49,7 @@ func DestroysData(sql string) bool {
 			}
 		}
 	}
-	return updates.committed || updates.pending
+	return session.committed || session.pending
 }
 
 func takesAllRows(words []string) bool {
@@ -54,16 +57,17 @@ func takesAllRows(words []string) bool {
 	return at < 0 || val.Among(strings.Join(words[at+1:], ""), "1=1 TRUE 1")
 }
 
-// updates finds an UPDATE of every row that takes effect, on a table that was there before.
-type updates struct {
-	created            map[string]bool
-	defining           bool // In the body of a function or trigger, which does not run now.
+// sqlSession finds a change to every row that is not rolled back, in a table that was there before.
+type sqlSession struct {
+	created            map[string]bool // For each new table, whether it is temporary.
+	defining           bool            // In the body of a function or trigger, which does not run now.
 	pending, committed bool
 	inTransaction      bool
 }
 
-func (u *updates) follow(words []string) {
-	words = outsideParentheses(words)
+func (s *sqlSession) changeAllRows() { s.pending, s.committed = true, s.committed || !s.inTransaction }
+
+func (s *sqlSession) follow(words []string) {
 	if val.First(words) == "WITH" && !slices.Contains(words, "INSERT") && !slices.Contains(words, "MERGE") {
 		words = words[max(0, slices.Index(words, "UPDATE")):]
 	}
@@ -71,25 +75,24 @@ func (u *updates) follow(words []string) {
 		words = words[3:]
 	}
 	switch verb := val.First(words); {
-	case u.defining:
-		u.defining = verb != "END" && !strings.HasPrefix(verb, "$")
+	case s.defining:
+		s.defining = verb != "END" && !strings.HasPrefix(verb, "$")
 	case verb == "CREATE" && (slices.Contains(words, "BEGIN") || slices.Contains(words, "DECLARE")):
-		u.defining = true
+		s.defining = true
 	case verb == "CREATE":
 		if at := slices.Index(words, "TABLE"); at > 0 {
-			if u.created == nil {
-				u.created = map[string]bool{}
-			}
-			u.created[val.First(words[at+1:])] = true
+			s.created[val.First(words[at+1:])] = val.Among(words[1], "TEMP TEMPORARY")
 		}
 	case verb == "BEGIN" || verb == "START":
-		u.inTransaction = true
+		s.inTransaction = true
 	case verb == "COMMIT" || verb == "END":
-		u.committed, u.inTransaction = u.committed || u.pending, false
+		s.committed, s.inTransaction = s.committed || s.pending, false
 	case verb == "ROLLBACK" && !slices.Contains(words, "TO"):
-		u.pending, u.inTransaction = false, false
-	case verb == "UPDATE" && slices.Index(words, "SET") > 1 && takesAllRows(words) && !u.created[words[1]] && !endsUnknown(words):
-		u.pending, u.committed = true, u.committed || !u.inTransaction
+		s.pending, s.inTransaction = false, false
+	case verb == "UPDATE" && slices.Index(words, "SET") > 1 && takesAllRows(words) && !endsUnknown(words):
+		if _, isNew := s.created[words[1]]; !isNew {
+			s.changeAllRows()
+		}
 	}
 }
 

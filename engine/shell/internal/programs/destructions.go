@@ -12,7 +12,7 @@ const (
 		"subscription name resource-group g n command message description"
 	cloudNames = "gcloud az doctl hcloud linode-cli oci openstack scw vultr-cli ibmcloud civo"
 	// takesName are verbs after which a word is a name. Clouds have groups that are named like most other verbs.
-	takesName       = "describe|show|get|create|new|deploy|call|invoke|execute|ssh|pause|resume"
+	takesName       = "describe|show|get|read|create|new|deploy|call|invoke|execute|ssh|pause|resume"
 	cloudVerbs      = "delete|delete-batch|destroy|terminate|purge|rm"
 	terraformValued = "chdir var var-file target state state-out out backup lock-timeout parallelism log-level working-dir terragrunt-working-dir config terragrunt-config"
 	// resets are the tasks of frameworks that empty a database.

@@ -33,7 +33,7 @@ var remoteServices = []destruction{
 	},
 	{
 		names: cloudNames + " aliyun yc exo upctl linode ovhcloud tccli hf huggingface-cli", valued: cloudValued + " m method",
-		verbs: "rest -m|method=delete, rest -m|method=DELETE, storage blob sync -delete-destination, ... bulk-delete*|delete-dangerous|delete-selective|delete-tag|delete-manifest|records-delete|*-rm", except: "-h, bicep, ... kubeconfig remove",
+		verbs: "rest -m|method=delete, rest -m|method=DELETE, storage blob sync -delete-destination, ... bulk-delete*|delete-dangerous|delete-selective|delete-tag|delete-manifest|records-delete|remove-record|*-rm", except: "-h, bicep, ... kubeconfig remove",
 	},
 
 	// Hosting.
@@ -43,7 +43,7 @@ var remoteServices = []destruction{
 	{names: "supabase", verbs: "migration down -linked, stop -no-backup", except: "-local"},
 	{names: "wrangler", except: "-local"},
 	{names: "firebase", verbs: "hosting:disable|ext:uninstall"},
-	{names: "fly flyctl railway render koyeb northflank platform upsun scalingo clever dokku caprover kamal eb cf surge deployctl modal convex amplify eas", verbs: "teardown, import -replace|replace-all"},
+	{names: "fly flyctl railway render koyeb northflank platform upsun scalingo clever dokku caprover kamal eb cf surge deployctl modal convex amplify eas", verbs: "teardown, ips release, import -replace|replace-all"},
 	{names: "turso neon neonctl pscale xata upstash aiven avn atlas ccloud tiger appwrite nhost sanity contentful shopify sf sfdx databricks snow", verbs: "branches reset"},
 
 	// Code hosts, CI and registries.
@@ -73,6 +73,7 @@ var remoteServices = []destruction{
 	// CDNs, DNS and gateways.
 	{names: "fastly akamai flarectl cloudflared bunny cli53 dnsimple ns1 pdnsutil", verbs: "rrdelete|rrpurge|clear-zone, import -replace"},
 	{names: "deck kong kongctl apigeecli tyk kumactl", verbs: "reset, gateway|migrations reset"},
+	{names: "deck", verbs: "sync, gateway sync"}, // It deletes all that its file lacks.
 
 	// Messaging and email.
 	{names: "kafka-consumer-groups kafka-configs kafka-acls kafka-streams-application-reset", verbs: "-delete|delete-offsets|delete-config|remove, -reset-offsets -execute"},
@@ -80,10 +81,10 @@ var remoteServices = []destruction{
 	{names: "rpk kcl kaf kafkactl confluent pulsar-admin pulsarctl nats nsc temporal tctl", verbs: "* trim-prefix|clear-backlog|rmm|delete-*|offset-delete"},
 	{names: "rabbitmqctl rabbitmqadmin", verbs: "reset|force_reset|forget_cluster_node|clear_*"},
 	{names: "celery rq", valued: "A app b broker", verbs: "empty", except: "worker|beat|multi"},
-	{names: "twilio sendgrid mailgun postmark resend vonage"},
+	{names: "twilio sendgrid mailgun postmark resend vonage slack mailchimp ably pusher"},
 
 	// Monitoring and feature flags.
-	{names: "datadog-ci dog dogshell newrelic sentry-cli pd grr gcx grafanactl mimirtool cortextool logcli checkly influx"},
+	{names: "datadog-ci dog dogshell newrelic sentry-cli pd grr gcx grafanactl mimirtool cortextool logcli promtool checkly influx honeycomb axiom"},
 	{names: "splunk", style: opt.SingleDash, verbs: "clean"},
 	{names: "ldcli flipt unleash flagsmith configcat growthbook"},
 
@@ -91,6 +92,9 @@ var remoteServices = []destruction{
 	{names: "stripe", verbs: "subscriptions cancel, * void_*|roll"},
 	{names: "braintree square paddle chargebee auth0 okta kcadm clerk workos"},
 	{names: "algolia meilisearch typesense curator_cli opensearch-cli pinecone pc solr", verbs: "indices|index|indexes clear"},
+
+	// Models and data sets.
+	{names: "wandb kaggle openai replicate mlflow", verbs: "gc, api *.delete", except: "artifact cache"},
 
 	// Secret stores.
 	{names: "vault bao", style: opt.SingleDash, verbs: "secrets|auth|audit disable, kv metadata delete, plugin deregister"},
@@ -124,6 +128,7 @@ var releases = []destruction{
 	{names: "goreleaser", verbs: "release", except: "-snapshot|skip-publish, -skip=publish", valued: "skip", effect: fact.Publish},
 
 	{names: "split", verbs: "splits|segments|environments|workspaces|traffic-types|api-keys delete|kill", effect: fact.DeleteRemote}, // Also a tool of coreutils.
+	{names: "gitlab-rake gitlab-backup", verbs: "gitlab:backup:restore|restore|gitlab:setup|db:drop|db:reset", effect: fact.DestroyData},
 	{names: "duplicity", verbs: "remove-*|cleanup -force", effect: fact.DeleteRemote},
 	{names: "npm pnpm yarn", verbs: "deprecate, owner|dist-tag|team|org rm|remove, team destroy, token|access revoke", effect: fact.DeleteRemote},
 	{names: "cargo gem nuget dotnet pod mix", verbs: "yank|delete|hex.retire, nuget|trunk delete, owner -r|remove", except: "-undo", effect: fact.DeleteRemote},

@@ -270,7 +270,7 @@ func (a *State) elsewhere(c *Command, effect fact.Effect, name string) string {
 	switch {
 	case a.Host.Throwaway, a.Host.Container && effect == fact.Overwrite && !strings.HasPrefix(name, "/dev/"):
 	case a.Host.IsScratch != nil && a.Host.IsScratch(name),
-		a.Host.Container && slices.ContainsFunc(strings.Split(name, "/"), func(dir string) bool { return val.Among(dir, rebuiltDirs) }):
+		a.Host.Container && slices.ContainsFunc(strings.Split(name, "/"), func(dir string) bool { return val.Among(dir, rebuiltDirs+" log logs") }):
 		a.addFile(c, effect, name, paths.Temp)
 	case val.StartsUnknown(name):
 		a.addFile(c, effect, name, paths.Unknown)
