@@ -116,19 +116,19 @@ func (f Filter) finds(r Record) bool {
 	return !slices.ContainsFunc(strings.Fields(f.Text), func(word string) bool { return !strings.Contains(all, strings.Map(fold, word)) })
 }
 
-// fold gives all cases of a letter one spelling. ASCII stays apart from the rest, so that the sieve can go by it.
+// fold gives all cases of a letter one spelling.
 func fold(r rune) rune {
 	if r < utf8.RuneSelf {
-		return rune(lower(byte(r)))
+		return unicode.ToLower(r)
 	}
 	return slices.Min(casesOf(r))
 }
 
-// casesOf lists a letter outside ASCII in each of its cases.
+// casesOf lists a letter in each of its cases that takes as many bytes, so that the sieve can go by those.
 func casesOf(r rune) []rune {
 	cases := []rune{r}
 	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-		if other >= utf8.RuneSelf {
+		if utf8.RuneLen(other) == utf8.RuneLen(r) {
 			cases = append(cases, other)
 		}
 	}

@@ -38,8 +38,6 @@ func (v *View) Follow(ctx context.Context) iter.Seq2[Record, error] {
 	}
 }
 
-var errStopped = errors.New("the reader has had enough")
-
 type follower struct {
 	log    Log
 	seen   []string // Rotated files that are being read, or are done with.

@@ -117,18 +117,19 @@ func (v *View) Scan(filter Filter) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		s := &scan{sieve: newSieve(filter), yield: yield, unreadable: v.Unreadable, seed: maphash.MakeSeed()}
 		s.chunk, s.newer = newChunk(), newChunk()
-		if v.current != nil && !s.file(v.current, v.size) {
-			return
+		err := s.file(v.current, v.size)
+		for i := len(v.older) - 1; i >= 0 && err == nil; i-- {
+			err = s.segment(v.log, v.older[i])
 		}
-		for _, name := range slices.Backward(v.older) {
-			if !s.segment(v.log, name) {
-				return
-			}
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Record{}, err)
 		}
 	}
 }
 
-// scan reads backwards a chunk at a time. Its methods report whether to go on.
+var errStopped = errors.New("the reader has had enough")
+
+// scan reads backwards a chunk at a time.
 type scan struct {
 	sieve        *sieve
 	yield        func(Record, error) bool
@@ -146,28 +147,25 @@ type chunk struct {
 
 func newChunk() chunk { return chunk{buffer: make([]byte, chunkSize), events: map[uint64]int{}} }
 
-func (s *scan) segment(log Log, name string) bool {
+func (s *scan) segment(log Log, name string) error {
 	file, info, err := log.open(name)
-	if err != nil {
-		s.yield(Record{}, err)
-		return false
-	}
 	if file == nil {
-		return true // Pruned meanwhile.
+		return err // With none, it was pruned meanwhile.
 	}
 	defer file.Close()
-	// File times are coarser than a record's.
-	return info.ModTime().Add(clockSlack).Before(s.sieve.filter.Since) || s.file(file, info.Size())
+	if info.ModTime().Add(clockSlack).Before(s.sieve.filter.Since) { // File times are coarser than a record's.
+		return nil
+	}
+	return s.file(file, info.Size())
 }
 
-func (s *scan) file(file io.ReaderAt, end int64) bool {
+func (s *scan) file(file io.ReaderAt, end int64) error {
 	for end > 0 {
 		s.chunk, s.newer = s.newer, s.chunk
 		start := max(0, end-chunkSize)
 		size, err := file.ReadAt(s.chunk.buffer[:end-start], start)
 		if err != nil && !errors.Is(err, io.EOF) {
-			s.yield(Record{}, err)
-			return false
+			return err
 		}
 		data := s.chunk.buffer[:size]
 		end = start
@@ -177,12 +175,13 @@ func (s *scan) file(file io.ReaderAt, end int64) bool {
 		}
 		s.chunk.data, s.chunk.counted = data, false
 		if !s.pick() {
-			return false
+			return errStopped
 		}
 	}
-	return true
+	return nil
 }
 
+// pick yields the chunk's decisions, and reports whether the reader wants more.
 func (s *scan) pick() bool {
 	for _, line := range slices.Backward(s.sieve.sift(s.chunk.data)) {
 		text := s.chunk.data[line.start:line.end]

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +40,7 @@ func newSieve(f Filter) *sieve {
 	words := strings.Fields(f.Text)
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
 	for _, word := range words {
-		s.wanted = append(s.wanted, spellingsOf(word))
+		s.wanted = append(s.wanted, []needle{{bytes.Map(fold, escaped(word)), true}})
 	}
 	add("rule_id", f.Rule)
 	var decisions []needle
@@ -59,32 +60,6 @@ func newSieve(f Filter) *sieve {
 	add("client", f.Client)
 	add("project", f.Project)
 	return s
-}
-
-// spellingsOf gives needles for a word's start, which ends before its third letter outside ASCII: each of those
-// doubles their number.
-func spellingsOf(word string) []needle {
-	starts, beyondASCII := []string{""}, 0
-	for _, r := range word {
-		cases := []rune{r}
-		if r >= utf8.RuneSelf {
-			if cases, beyondASCII = casesOf(r), beyondASCII+1; beyondASCII > 2 {
-				break
-			}
-		}
-		var longer []string
-		for _, start := range starts {
-			for _, c := range cases {
-				longer = append(longer, start+string(c))
-			}
-		}
-		starts = longer
-	}
-	needles := make([]needle, len(starts))
-	for i, start := range starts {
-		needles[i] = needle{lowerASCII(escaped(start)), true}
-	}
-	return needles
 }
 
 // sift returns the places of the lines that pass, in order. The result is good until the next call.
@@ -107,8 +82,8 @@ func (s *sieve) sift(data []byte) []span {
 
 // findLines skips ahead by the needle's rarest byte. bytes.Index would go by its first, which is often common.
 func (s *sieve) findLines(data []byte, n needle) {
-	anchor := n.rarest(data)
-	for _, c := range n.spellings(anchor) {
+	anchor, spellings := n.rarest(data)
+	for _, c := range spellings {
 		for start := 0; start+len(n.text) <= len(data); start++ {
 			skip := bytes.IndexByte(data[start+anchor:], c)
 			if skip < 0 {
@@ -150,44 +125,39 @@ func (s *sieve) passes(line []byte) bool {
 	return true
 }
 
-// rarest returns the place of the needle's byte that a sample of data has least often.
-func (n needle) rarest(data []byte) int {
+// rarest finds the needle's character that a sample of data has least often. It returns the place of its last byte,
+// and what that byte is in each of its cases.
+func (n needle) rarest(data []byte) (anchor int, spellings []byte) {
 	var counts [256]int
 	for _, c := range data[:min(len(data), 4<<10)] {
-		counts[lower(c)]++
+		counts[c]++
 	}
-	anchor := 0
-	for i, c := range n.text {
-		if counts[lower(c)] < counts[lower(n.text[anchor])] {
-			anchor = i
+	least := math.MaxInt
+	for at, r := range string(n.text) {
+		cases, last := []rune{r}, utf8.RuneLen(r)-1
+		if n.anyCase {
+			cases = casesOf(r)
+		}
+		var ends []byte
+		count := 0
+		for _, c := range cases {
+			ends, count = append(ends, string(c)[last]), count+counts[string(c)[last]]
+		}
+		if count < least {
+			least, anchor, spellings = count, at+last, ends
 		}
 	}
-	return anchor
-}
-
-func (n needle) spellings(at int) []byte {
-	c := n.text[at]
-	if n.anyCase && c >= 'a' && c <= 'z' {
-		return []byte{c, c - 'a' + 'A'}
-	}
-	return []byte{c}
+	return anchor, spellings
 }
 
 func (n needle) starts(data []byte) bool {
-	if !n.anyCase || len(data) < len(n.text) {
-		return bytes.HasPrefix(data, n.text)
-	}
-	for i, c := range n.text {
-		if lower(data[i]) != c {
-			return false
-		}
-	}
-	return true
+	data = data[:min(len(data), len(n.text))]
+	return bytes.Equal(data, n.text) || n.anyCase && bytes.EqualFold(data, n.text)
 }
 
 func (n needle) within(line []byte) bool {
 	if n.anyCase {
-		line = lowerASCII(line)
+		line = bytes.Map(fold, line)
 	}
 	return bytes.Contains(line, n.text)
 }
@@ -205,19 +175,4 @@ func stringAfter(line []byte, key string) []byte {
 	_, rest, _ := bytes.Cut(line, []byte(key))
 	value, _, _ := bytes.Cut(rest, []byte(`"`))
 	return value
-}
-
-func lowerASCII(text []byte) []byte {
-	lowered := make([]byte, len(text))
-	for i, c := range text {
-		lowered[i] = lower(c)
-	}
-	return lowered
-}
-
-func lower(c byte) byte {
-	if c >= 'A' && c <= 'Z' {
-		return c - 'A' + 'a'
-	}
-	return c
 }

@@ -33,20 +33,24 @@ func (r Request) covers(path string) bool {
 
 // Find returns the call whose id starts with a prefix.
 func (h *History) Find(prefix string) (*Call, error) {
-	var found *Call
-	for _, call := range h.Calls {
-		if prefix == "" || !strings.HasPrefix(call.ID, prefix) {
-			continue
+	return h.latestWith("call", prefix, func(c *Call) string { return c.ID })
+}
+
+// latestWith finds the latest call with an id of that kind, which a prefix has to name beyond doubt.
+func (h *History) latestWith(kind, prefix string, idOf func(*Call) string) (found *Call, err error) {
+	err = fmt.Errorf("the %s %q %w", kind, prefix, ErrNoCall)
+	for _, call := range slices.Backward(h.Calls) {
+		switch id := idOf(call); {
+		case prefix == "" || !strings.HasPrefix(id, prefix):
+		case id == prefix:
+			return call, nil
+		case found == nil:
+			found, err = call, nil
+		case id != idOf(found):
+			err = fmt.Errorf("%q is ambiguous: it starts both %q and %q; give more of the id", prefix, id, idOf(found))
 		}
-		if found != nil && found.ID != call.ID {
-			return nil, fmt.Errorf("%q is ambiguous: it starts both %s and %s; give more of the id", prefix, found.ID, call.ID)
-		}
-		found = call
 	}
-	if found == nil {
-		return nil, fmt.Errorf("the call %q %w", prefix, ErrNoCall)
-	}
-	return found, nil
+	return found, err
 }
 
 func (h *History) named(request Request) ([]*Call, error) {
@@ -55,19 +59,12 @@ func (h *History) named(request Request) ([]*Call, error) {
 		return []*Call{call}, err
 	}
 	conversation := request.Conversation
-	if conversation != "" && !slices.ContainsFunc(h.Calls, func(c *Call) bool { return c.Conversation == conversation }) {
-		var matches []string
-		for _, call := range h.Calls {
-			if strings.HasPrefix(call.Conversation, conversation) && !slices.Contains(matches, call.Conversation) {
-				matches = append(matches, call.Conversation)
-			}
+	if conversation != "" {
+		call, err := h.latestWith("conversation", conversation, func(c *Call) string { return c.Conversation })
+		if err != nil {
+			return nil, err
 		}
-		if len(matches) == 0 {
-			return nil, fmt.Errorf("the conversation %q %w", conversation, ErrNoCall)
-		} else if len(matches) > 1 {
-			return nil, fmt.Errorf("%q is ambiguous: it starts both %q and %q; give more of the id", conversation, matches[0], matches[1])
-		}
-		conversation = matches[0]
+		conversation = call.Conversation
 	}
 	return slices.DeleteFunc(slices.Clone(h.Calls), func(c *Call) bool {
 		return c.Time.Before(request.Since) || conversation != "" && c.Conversation != conversation
