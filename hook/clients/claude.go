@@ -12,13 +12,13 @@ import (
 const claudeVerdict = "hookSpecificOutput.permissionDecision"
 
 var claudeCode = Client{
-	Name: "claude-code", Tools: withPaths(strings.TrimSpace, claudeTools),
+	Name: "claude-code", Tools: claudeTools, resolve: strings.TrimSpace,
 	harmless: "AskUserQuestion CronDelete CronList DeferredToolPlaceholder EnterPlanMode ExitPlanMode ListAgents ListMcpResourcesTool OfferChromeSetup ProposeGoal " +
 		"ProposeSkills PushNotification ReadNotifications RefreshMcpTools ReportFindings SendMessage ShowOnboardingRolePicker Skill " +
 		"StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch",
 	opaque: "EnterWorktree LSP RemoteTrigger",
 	read:   readClaude, write: writeClaude, resume: resumeClaude,
-	splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: claudeVerdict,
+	splitMCP: splitDoubleUnderscore, verdictAt: claudeVerdict,
 }
 
 var claudeTools = []Tool{
@@ -98,15 +98,6 @@ func resumeClaude(reason string) object {
 		return nil
 	}
 	return object{"decision": "block", "reason": reason}
-}
-
-func claudeShell(line, project string) object { return shellAs("Bash")(line, project) }
-
-// shellAs builds the payloads of a client that took over Claude Code's, and has another name for its shell.
-func shellAs(tool string) func(line, project string) object {
-	return func(line, project string) object {
-		return object{"hook_event_name": "PreToolUse", "cwd": project, "tool_name": tool, "tool_input": object{command: line}}
-	}
 }
 
 func opensSocket(args Payload, call *engine.Call) {

@@ -52,7 +52,9 @@ type Client struct {
 	resume func(reason string) object
 	// splitMCP takes apart the name of a tool that is not in the table.
 	splitMCP func(name string) (server, tool string)
-	// shell builds a payload that runs a command.
+	// resolve gives the path that a file tool will use, where the client changes what the hook is told.
+	resolve func(name string) string
+	// shell builds a payload that runs a command. Without it, that is Claude Code's form with the first of Tools.
 	shell func(command, project string) object
 	// verdictAt is the path of the field that says "deny", or true, in a reply.
 	verdictAt string
@@ -136,10 +138,13 @@ func (c Client) WriteStop(reason string) []byte {
 
 // ShellPayload is what the client sends its hook before it runs command in project.
 func (c Client) ShellPayload(command, project string) []byte {
-	if c.shell == nil {
+	switch {
+	case !c.HasHook():
 		return nil
+	case c.shell != nil:
+		return encode(c.shell(command, project))
 	}
-	return encode(c.shell(command, project))
+	return encode(object{"hook_event_name": "PreToolUse", "cwd": project, "tool_name": c.Tools[0].Name, "tool_input": object{"command": command}})
 }
 
 // Denies reports whether the client takes a hook's output and exit status for a deny. Exit 2 blocks in every

@@ -9,7 +9,7 @@ var codex = Client{
 		"send_message_to_user_async tool_search update_goal update_plan wait wait_agent",
 	opaque: "exec write_stdin",
 	read:   readClaude, write: writeCodex,
-	splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: claudeVerdict,
+	splitMCP: splitDoubleUnderscore, verdictAt: claudeVerdict,
 }
 
 var codexTools = []Tool{

@@ -11,7 +11,7 @@ var droid = Client{
 	Name: "droid", Tools: droidTools,
 	harmless: "AskUser ConnectorSearch ExitSpecMode Skill TaskOutput TaskStop TodoWrite ToolSearch UpgradeSessionModel WaitForScript",
 	opaque:   "GenerateDroid GenerateImage Script",
-	read:     readDroid, write: writeCodex, splitMCP: splitDroidMCP, shell: shellAs("Execute"), verdictAt: claudeVerdict,
+	read:     readDroid, write: writeCodex, splitMCP: splitDroidMCP, verdictAt: claudeVerdict,
 }
 
 var droidTools = []Tool{

@@ -10,7 +10,7 @@ import (
 )
 
 var gemini = Client{
-	Name: "gemini", Tools: withPaths(geminiPath, geminiTools),
+	Name: "gemini", Tools: geminiTools, resolve: geminiPath,
 	harmless: "activate_skill ask_user enter_plan_mode exit_plan_mode get_internal_docs list_background_processes list_mcp_resources " +
 		"read_background_output update_topic write_todos",
 	opaque: "save_memory",

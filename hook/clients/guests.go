@@ -17,7 +17,7 @@ var vsCode = Client{
 		"terminal_selection test_failure test_search tool_search vscode_askQuestions vscode_listCodeUsages",
 	opaque: "create_directory create_new_jupyter_notebook create_new_workspace install_extension memory runTests run_notebook_cell run_task " +
 		"run_vscode_command vscode_renameSymbol",
-	read: readClaude, write: writeClaude, splitMCP: splitUnderscore, shell: shellAs("run_in_terminal"), verdictAt: claudeVerdict,
+	read: readClaude, write: writeClaude, splitMCP: splitUnderscore, verdictAt: claudeVerdict,
 }
 
 var vsCodeTools = []Tool{
@@ -59,7 +59,7 @@ func sentByVSCode(p Payload) bool {
 var devin = Client{
 	Name: "devin", Title: "Devin CLI", WorkspaceVariable: "DEVIN_PROJECT_DIR", Tools: devinTools,
 	opaque: "edit glob grep notebook_edit notebook_read read write",
-	read:   readClaude, write: writeDevin, splitMCP: splitDoubleUnderscore, shell: shellAs("exec"), verdictAt: claudeVerdict,
+	read:   readClaude, write: writeDevin, splitMCP: splitDoubleUnderscore, verdictAt: claudeVerdict,
 }
 
 var devinTools = []Tool{

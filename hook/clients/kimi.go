@@ -10,7 +10,7 @@ var kimi = Client{
 	Name: "kimi", Tools: kimiTools,
 	harmless: "AskUserQuestion CreateGoal CronDelete CronList EnterPlanMode ExitPlanMode GetGoal SetGoalBudget Skill TaskList TaskOutput " +
 		"TaskStop TodoList UpdateGoal WaitFor",
-	read: readKimi, write: writeCodex, splitMCP: splitDoubleUnderscore, shell: claudeShell, verdictAt: claudeVerdict,
+	read: readKimi, write: writeCodex, splitMCP: splitDoubleUnderscore, verdictAt: claudeVerdict,
 }
 
 var kimiTools = []Tool{

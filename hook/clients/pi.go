@@ -8,7 +8,7 @@ import (
 )
 
 var pi = Client{
-	Name: "pi", Tools: withPaths(piPath, piTools), opaque: "codemode",
+	Name: "pi", Tools: piTools, resolve: piPath, opaque: "codemode",
 	read: readPlugin, write: writePlugin, splitMCP: splitDoubleUnderscore, shell: pluginShell, verdictAt: "decision",
 }
 

@@ -10,12 +10,12 @@ import (
 )
 
 var qwen = Client{
-	Name: "qwen", Tools: withPaths(qwenPath, qwenTools),
+	Name: "qwen", Tools: qwenTools, resolve: qwenPath,
 	harmless: "ask_user_question cron_delete cron_list enter_plan_mode exit_plan_mode get_goal list_agents record_artifact record_source " +
 		"report_findings request_shutdown send_message skill structured_output task_create task_list task_stop task_update team_create " +
 		"team_delete team_plan_approval todo_write tool_search update_goal",
 	opaque: "enter_worktree exec image_gen lsp save_memory tool_call",
-	read:   readClaude, write: writeClaude, splitMCP: splitDoubleUnderscore, shell: shellAs("run_shell_command"), verdictAt: claudeVerdict,
+	read:   readClaude, write: writeClaude, splitMCP: splitDoubleUnderscore, verdictAt: claudeVerdict,
 }
 
 var qwenTools = []Tool{

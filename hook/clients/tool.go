@@ -32,9 +32,8 @@ type Tool struct {
 	mode     string // The argument that can make such a search list or count instead.
 	appends  string // The argument that makes a write keep what the file holds.
 	// tidy gives arguments that come in several forms in the one that Fields reads.
-	tidy func(args Payload) object
-	// resolve gives the path that the client will use, where it changes what the hook is told.
-	resolve func(name string) string
+	tidy    func(args Payload) object
+	resolve func(name string) string // Its client's.
 	// finish does what a table cannot say, after the fields are mapped.
 	finish func(args Payload, call *engine.Call)
 }
@@ -106,7 +105,11 @@ func (c Client) tool(name string) (Tool, bool) {
 	if i < 0 {
 		return Tool{}, false
 	}
-	return c.Tools[i], true
+	tool := c.Tools[i]
+	if tool.Target != rules.Network {
+		tool.resolve = c.resolve
+	}
+	return tool, true
 }
 
 // anyonesTool merges the tools of that name. Clients that share a name agree on what it does, though not on
@@ -188,16 +191,6 @@ func (t Tool) apply(call *engine.Call, lenient bool) error {
 		return fmt.Errorf("the %s argument %w", t.Name, err)
 	}
 	return t.checkComplete(call)
-}
-
-// withPaths says of a client's file tools how they change a path before they use it.
-func withPaths(resolve func(string) string, tools []Tool) []Tool {
-	for i := range tools {
-		if tools[i].Target != rules.Network {
-			tools[i].resolve = resolve
-		}
-	}
-	return tools
 }
 
 func (t Tool) resolvePaths(call *engine.Call, names []string) {

@@ -37,5 +37,6 @@ func Of(client string) string {
 
 // standalone puts ssg.js in place of its import, since a client takes each file and each export for a plugin.
 func standalone(source string) string {
-	return strings.Replace(source, `import { check, finish } from "./ssg.js";`+"\n", strings.ReplaceAll(sharedSource, "\nexport ", "\n"), 1)
+	shared, _, _ := strings.Cut(sharedSource, "\n\nexport ")
+	return strings.Replace(source, `import { check, finish } from "./ssg.js";`, shared, 1)
 }

@@ -34,7 +34,7 @@ function ssg(args, payload) {
  * @param {object} payload
  * @returns {Promise<{decision: string, reason: string}>}
  */
-export async function check(client, payload) {
+async function check(client, payload) {
   try {
     const { decision, reason } = JSON.parse(await ssg(["hook", client], payload));
     return { decision, reason: reason ?? "Blocked by ssg." };
@@ -49,6 +49,8 @@ export async function check(client, payload) {
  * @param {object} payload
  * @returns {Promise<void>}
  */
-export async function finish(client, payload) {
+async function finish(client, payload) {
   await ssg(["hook", "post-eval", `--client=${client}`], payload).catch(() => undefined);
 }
+
+export { check, finish };
