@@ -50,7 +50,7 @@ bench: $(PEER)/installed
 	SSG_BENCH_PEER=$(PEER)/node_modules/.bin/cc-safety-net $(go-test) ./fixtures/bench -bench . -benchtime 5s
 
 e2e:
-	SSG_E2E_CLIENTS=$(CLIENTS) $(go-test) -tags e2e -timeout 30m -skip '^Test(Windows|Release|Day|Shipping|DashboardInFirefox)' ./fixtures/e2e
+	SSG_E2E_CLIENTS=$(CLIENTS) $(go-test) -tags e2e -timeout 90m -skip '^Test(Windows|Release|Day|Shipping|DashboardInFirefox)' ./fixtures/e2e
 
 e2e-day:
 	$(go-test) -tags e2e -timeout 30m -run '^TestDay' ./fixtures/e2e

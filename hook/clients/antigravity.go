@@ -72,7 +72,7 @@ func writeAntigravity(event Event, r Reply) object {
 	switch r.Answer {
 	case Pass, Approve:
 	case Rewrite:
-		reply["overwrite"] = object{commandArgument(antigravityTools, event.Tool): r.Command}
+		reply["overwrite"] = object{commandArgument(event.Tool): r.Command}
 	case Ask:
 		reply["decision"] = "ask"
 	case AlwaysAsk:
@@ -81,6 +81,14 @@ func writeAntigravity(event Event, r Reply) object {
 		reply["decision"] = "deny"
 	}
 	return with(reply, "reason", Sentences(r.Reason, r.Context))
+}
+
+// commandArgument names the argument that holds a shell tool's command.
+func commandArgument(name string) string {
+	if tool, _ := (Client{Tools: antigravityTools}).tool(name); len(tool.Fields) > 0 && tool.Fields[0].Name == command {
+		return tool.Fields[0].From
+	}
+	return command
 }
 
 func resumeAntigravity(reason string) object {

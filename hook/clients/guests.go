@@ -76,10 +76,7 @@ func writeDevin(event Event, r Reply) object {
 	return reply
 }
 
-// Sender names the client that really sent a payload to c's hook, since several run Claude Code's entry or Copilot's.
-func (c Client) Sender(p Payload) Client { return c.SenderIn(p, func(string) string { return "" }) }
-
-// SenderIn is Sender for a hook that also knows its environment.
+// SenderIn names the client that really sent a payload to c's hook, since several run Claude Code's entry or Copilot's.
 func (c Client) SenderIn(p Payload, getenv func(string) string) Client {
 	tool := p.label("tool_name")
 	switch {

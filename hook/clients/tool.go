@@ -67,10 +67,7 @@ func (c Client) Call(event Event) (engine.Call, error) {
 		tool = rest
 	}
 	call.MCPServer, call.MCPTool = cmp.Or(event.MCPServer, server), cmp.Or(event.MCPTool, tool)
-	if call.Harmless = among(event.Tool, c.harmless); !call.Harmless {
-		call.Parts = PartsOf(call)
-	}
-	return call, nil
+	return c.byShape(call), nil
 }
 
 // Describe turns a tool and input that a person or a model wrote into a call. The input may hold the tool's own
@@ -94,10 +91,15 @@ func Describe(client, name string, input map[string]any) (engine.Call, error) {
 			call.MCPServer, call.MCPTool = split(name)
 		}
 	}
-	if call.Harmless = among(name, c.harmless); !call.Harmless {
+	return c.byShape(call), nil
+}
+
+// byShape completes the call of a tool that is in no table.
+func (c Client) byShape(call engine.Call) engine.Call {
+	if call.Harmless = among(call.Tool, c.harmless); !call.Harmless {
 		call.Parts = PartsOf(call)
 	}
-	return call, nil
+	return call
 }
 
 func (c Client) tool(name string) (Tool, bool) {
@@ -259,17 +261,6 @@ func (t Tool) checkComplete(call *engine.Call) error {
 		subject = strings.TrimSuffix(t.Fields[i].From, "[]")
 	}
 	return fmt.Errorf("the %s call has no %s argument", t.Name, subject)
-}
-
-// commandArgument names the argument that holds a shell tool's command.
-func commandArgument(tools []Tool, name string) string {
-	tool, _ := Client{Tools: tools}.tool(name)
-	for _, field := range tool.Fields {
-		if field.Name == command {
-			return field.From
-		}
-	}
-	return command
 }
 
 // alsoUses finishes the call of a tool that does something else to the paths in one more argument.

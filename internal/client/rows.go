@@ -21,6 +21,10 @@ var (
 		{Name: "PostToolUseFailure", Phase: After, Handler: usualHandler},
 	}
 	disableAllHooks = []Switch{{[]any{"disableAllHooks"}, true, `"disableAllHooks": true`}}
+	geminiSwitches  = []Switch{
+		{[]any{"hooksConfig", "enabled"}, false, "hooksConfig.enabled is false, which"},
+		{[]any{"hooksConfig", "disabled"}, EntryName, "hooksConfig.disabled"},
+	}
 )
 
 // All lists the rows, in the order in which they are shown.
@@ -91,18 +95,12 @@ var All = []Client{
 				{Name: "BeforeTool", Handler: Fields{"name", EntryName, "type", "command", "command", Command, "timeout", TimeoutMS}},
 				{Name: "AfterTool", Phase: After, Handler: Fields{"name", EntryName + "-post", "type", "command", "command", Command, "timeout", 30000}},
 			},
-			Switches: []Switch{
-				{[]any{"hooksConfig", "enabled"}, false, "hooksConfig.enabled is false, which"},
-				{[]any{"hooksConfig", "disabled"}, EntryName, "hooksConfig.disabled"},
-			},
+			Switches: geminiSwitches,
 		},
 		Managed: Managed{
 			Linux: "/etc/gemini-cli", MacOS: "/Library/Application Support/GeminiCli", Windows: `C:\ProgramData\gemini-cli`,
 			Hook: "settings.json", Pin: []string{"hooksConfig", "enabled"},
-			Off: []Switch{
-				{[]any{"hooksConfig", "enabled"}, false, "hooksConfig.enabled is false, which"},
-				{[]any{"hooksConfig", "disabled"}, EntryName, "hooksConfig.disabled"},
-			},
+			Off: geminiSwitches,
 		},
 		Server: Server{Under: "mcpServers", Entry: usualServer, Loose: true, Home: "${HOME}"},
 		Step:   "Restart Gemini CLI and trust the folder: untrusted, it runs no hook of either scope. It finds a project's hook only if started in the project's root.",

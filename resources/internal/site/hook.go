@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"ssg/internal/client"
-	"ssg/native/plugins"
 	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources/internal/kind"
@@ -138,47 +137,6 @@ func requireShape(c client.Client, doc *kind.Document, root shape.Shape) {
 	}
 }
 
-// switchFiles lists the configs of both scopes that can turn a client's hooks off, the most local first.
-func (s Site) switchFiles(c client.Client) []string {
-	var paths []string
-	if s.IsProject() || s.Project != "" {
-		paths = slices.Clone(c.Project.Switches)
-	}
-	paths = append(paths, c.User.Switches...)
-	for i, name := range paths {
-		paths[i] = s.path(c, name)
-	}
-	return paths
-}
-
-func (s Site) inspectSwitches(c client.Client, edited *kind.Document) {
-	paths := s.switchFiles(c)
-	if !s.System && !slices.Contains(paths, edited.Path) {
-		paths = append(paths, edited.Path)
-	}
-	for _, setting := range c.Hook.Switches {
-		// A user's switch does not reach the system's hook, or override the administrator's. Their lists are merged.
-		if _, isBool := setting.Off.(bool); isBool && (s.System || s.isPinned(edited.View, c, setting)) {
-			continue
-		}
-		for _, path := range paths {
-			doc := edited
-			if path != edited.Path {
-				doc = kind.Peek(edited.View, path)
-			}
-			value := doc.Value(setting.At...)
-			if list, _ := value.([]any); slices.Contains(list, setting.Off) {
-				doc.Report(plan.Failure, setting.At, setting.Says+" switches the guard off", fmt.Sprint("Take ", setting.Off, " out of that list."))
-			} else if value == setting.Off {
-				doc.Report(plan.Failure, setting.At, setting.Says+" switches the guard off", "Remove that line.")
-			}
-			if _, isSet := value.(bool); isSet && c.Hook.LocalWins {
-				break
-			}
-		}
-	}
-}
-
 // Caveat is what status adds where an intact install is not enough.
 func (s Site) Caveat(view *reconcile.View, c client.Client) string {
 	if c.Name == client.Codex && !s.System {
@@ -202,54 +160,4 @@ func (s Site) Steps(c client.Client) []string {
 		return []string{"Restart " + c.Title + " in " + s.Root + " and trust the folder. Untrusted, or started in a subdirectory, it skips this hook; --scope=user has no such gap."}
 	}
 	return []string{"Restart " + c.Title + " and trust the folder. Untrusted, it skips this hook; --scope=user has no such gap."}
-}
-
-// plugin is code that a client loads, and that finds ssg by itself.
-type plugin struct {
-	kind.TextFile
-	site   Site
-	client client.Client
-}
-
-// pluginParts is the plugin under each of its names.
-func (s Site) pluginParts(c client.Client) []Part {
-	files := s.files(c)
-	file := s.textFile(s.entryID(s.Address(c.Name+".hook")), s.path(c, files.Plugin), plugins.Of(c.Name))
-	file.AnyLineEnds = filepath.Ext(file.Path) == ".sh"
-	file.Executable = file.AnyLineEnds
-	parts := []Part{{Resource: plugin{file, s, c}, Role: Hook}}
-	if files.After != "" {
-		file.ID, file.Path = s.entryID(s.Address(c.Name+".after-hook")), s.path(c, files.After)
-		parts = append(parts, Part{Resource: file})
-	}
-	return parts
-}
-
-func (p plugin) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	if present {
-		p.site.checkFindable(view)
-	}
-	return p.TextFile.Plan(view, present)
-}
-
-func (p plugin) Installed(view *reconcile.View) []kind.Command {
-	if file, _ := view.Read(p.Path); file == nil {
-		return nil
-	}
-	if p.AnyLineEnds {
-		return []kind.Command{{Line: "/bin/sh " + quote(filepath.ToSlash(p.Path))}}
-	}
-	// The plugin takes the ssg on PATH, else the portable copy.
-	found := p.site
-	onPath, err := found.LookPath("ssg")
-	found.Binary, found.Portable = onPath, err != nil
-	line, _ := found.commandLine(p.client, client.Event{})
-	return []kind.Command{{Line: line}}
-}
-
-// checkFindable warns where a committed file, which looks for ssg on PATH and in the data directory, would not find it.
-func (s Site) checkFindable(view *reconcile.View) {
-	if _, err := s.LookPath("ssg"); err != nil && !s.Portable && !s.HasPortableCopy() {
-		view.Notify(plan.Failure, "ssg is not on PATH, so the hook cannot find it and blocks every call", "Put ssg on PATH, or run ssg init --portable.")
-	}
 }
