@@ -27,11 +27,7 @@ func (p Plan) Text(style Style) string {
 	var out strings.Builder
 	for _, change := range pending {
 		head := fmt.Sprintf("%s %-*s", sign(change.Action), width, change.Address)
-		fmt.Fprintf(&out, "  %s  %s", style.paint(head), display.Line(p.Short(change.Path)))
-		if change.Reason != "" {
-			fmt.Fprintf(&out, "  (%s)", display.Line(change.Reason))
-		}
-		out.WriteString("\n")
+		fmt.Fprintf(&out, "  %s  %s%s\n", style.paint(head), display.Line(p.Short(change.Path)), change.why())
 		for _, line := range change.Rules.lines() {
 			fmt.Fprintf(&out, "      %s\n", style.paint(display.Line(line)))
 		}
@@ -44,31 +40,45 @@ func (p Plan) Text(style Style) string {
 	return out.String()
 }
 
+// why ends a change's line.
+func (c Change) why() string {
+	if c.Reason == "" {
+		return ""
+	}
+	return "  (" + display.Line(c.Reason) + ")"
+}
+
 func (r *Rules) lines() (lines []string) {
 	if r == nil {
 		return nil
 	}
-	for i, ids := range [][]string{r.Added, r.Changed, r.Removed} {
+	add := func(label string, ids []string) {
 		for _, id := range ids {
-			if lines = append(lines, [...]string{"+ added    ", "~ changed  ", "- removed  "}[i]+id); slices.Contains(r.Allows, id) {
-				lines[len(lines)-1] += "  (ALLOW)"
+			if slices.Contains(r.Allows, id) {
+				id += "  (ALLOW)"
 			}
+			lines = append(lines, label+id)
 		}
 	}
+	add("+ added    ", r.Added)
+	add("~ changed  ", r.Changed)
+	add("- removed  ", r.Removed)
 	return lines
 }
 
 // NoticeText renders the notices, each with its fix.
 func (p Plan) NoticeText() string {
 	var out strings.Builder
-	for i, notice := range p.Notices {
+	// Two entries of one file can have the same to say.
+	notices := slices.CompactFunc(slices.Clone(p.Notices), func(a, b Notice) bool { return a.Text == b.Text && a.Fix == b.Fix })
+	for i, notice := range notices {
 		label := "Warning"
 		if notice.Level == Note {
 			label = "Note"
 		}
 		fmt.Fprintf(&out, "%s: %s\n", label, display.Line(notice.Text))
 		// After an upgrade, dozens in a row have the same fix.
-		if notice.Fix != "" && (i+1 == len(p.Notices) || p.Notices[i+1].Fix != notice.Fix) {
+		if notice.Fix != "" && (i+1 == len(notices) || notices[i+1].Fix != notice.Fix) {
 			fmt.Fprintf(&out, "  Fix: %s\n", display.Line(notice.Fix))
 		}
 	}
@@ -118,11 +128,7 @@ func (s Style) paint(line string) string {
 // FileText renders a change of a whole file under a name that is safe to show, with its unified diff if there is one.
 func (s Style) FileText(change Change, name, diff string) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "  %s", s.paint(sign(change.Action)+" "+name))
-	if change.Reason != "" {
-		fmt.Fprintf(&out, "  (%s)", display.Line(change.Reason))
-	}
-	out.WriteString("\n")
+	fmt.Fprintf(&out, "  %s%s\n", s.paint(sign(change.Action)+" "+name), change.why())
 	for line := range strings.Lines(diff) {
 		if line = strings.TrimSuffix(line, "\n"); line != "" {
 			fmt.Fprintf(&out, "      %s\n", s.paint(display.Block(line)))

@@ -23,8 +23,8 @@ type slot struct {
 }
 
 func slotOf(view *reconcile.View, part site.Part) slot {
-	if at, ok := part.Resource.(kind.Located); ok {
-		return slot{view.Resolve(at.File()), part.Role}
+	if path := part.File(); path != "" {
+		return slot{view.Resolve(path), part.Role}
 	}
 	return slot{}
 }
@@ -46,8 +46,7 @@ func (m Machine) oneForEachSlot(view *reconcile.View, parts []site.Part, others 
 		switch holder, held := holders[at]; {
 		case at == slot{} || held && i == holder:
 		case held && part.Role == site.Hook && !part.Unwanted:
-			failures.Add(fmt.Errorf("%s and %s lead to the same file, but need different hooks; make them separate files",
-				parts[holder].Resource.(kind.Located).File(), part.Resource.(kind.Located).File()))
+			failures.Add(fmt.Errorf("%s and %s lead to the same file, but need different hooks; make them separate files", parts[holder].File(), part.File()))
 		case held: // Any client can use the holder's entry.
 			continue
 		case len(view.Record(at.realPath).Entries)+len(view.Record(at.realPath).Written) > 0 && elsewhere()[at] != "":

@@ -34,14 +34,7 @@ func (r *revision) packParts(view *reconcile.View) (parts []site.Part) {
 		if i := indexOfPack(r.before.Packs, declared.Name); i >= 0 {
 			copied.Former = r.before.Packs[i].Digest
 		}
-		files, atHand := r.fetched[declared.Name]
-		copied.AtHand, copied.Fetch = atHand, func() (pack.Files, error) {
-			if atHand {
-				return files, nil
-			}
-			found, err := r.reader.Read(declared, r.Root)
-			return found.Files, err
-		}
+		copied.Files, copied.Reader, copied.Base = r.fetched[declared.Name], r.reader, r.Root
 		return copied
 	}
 	for _, declared := range r.Config.Packs {
@@ -175,9 +168,9 @@ func (m Machine) revisePacks(ctx context.Context, scope config.Scope, has func(*
 		}
 		return site.Goals(slices.DeleteFunc(parts, func(p site.Part) bool {
 			if copied, isPack := p.Resource.(kind.Pack); isPack {
-				return !copied.AtHand && copied.Declared.Name != r.removed
+				return copied.Files == nil && copied.Declared.Name != r.removed
 			}
-			return p.Role != site.Declaration && (p.Role != site.Guidance || p.Unwanted || !stat.Exists(p.Resource.(kind.Located).File()))
+			return p.Role != site.Declaration && (p.Role != site.Guidance || p.Unwanted || !stat.Exists(p.File()))
 		})), nil
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ssg/internal/client"
 	"ssg/plan"
@@ -28,8 +29,8 @@ func (f Shared) editJSON(view *reconcile.View, e entry, present bool, edit func(
 		if err != nil {
 			return nil, err
 		}
-		// Without state nobody knows who made a file, but an empty one with our name is nobody else's.
-		isOurs := filepath.Base(f.Path) == client.EntryName+".json" || filepath.Base(filepath.Dir(f.Path)) == client.EntryName
+		// Without state nobody knows who made a file, but an empty one with our name, or in our plugin, is nobody else's.
+		isOurs := filepath.Base(f.Path) == client.EntryName+".json" || strings.HasSuffix(filepath.Dir(f.Path), filepath.Join("plugins", client.EntryName))
 		doc := &Document{parsed, f, view, record, isOurs}
 		err = edit(doc)
 		record.Origins = doc.Origins()

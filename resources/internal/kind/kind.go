@@ -18,9 +18,6 @@ func Named(address string, needs ...string) ID { return ID{address, needs} }
 func (i ID) Address() string { return i.address }
 func (i ID) Needs() []string { return i.needs }
 
-// Located is a resource that lives in one file.
-type Located interface{ File() string }
-
 func (f Shared) File() string   { return f.Path }
 func (f TextFile) File() string { return f.Path }
 

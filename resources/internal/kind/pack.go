@@ -25,9 +25,11 @@ type Pack struct {
 	// Declared is what the copy should be, and Former the digest of what it should have been until now.
 	Declared config.Pack
 	Former   string
-	// Fetch gets the declared files. Unless they are AtHand it reaches the source, which only an applied plan may.
-	Fetch  func() (pack.Files, error)
-	AtHand bool
+	// Files are the declared ones, if this run has read them. Else only an applied plan may reach the source for them,
+	// which counts from Base.
+	Files  pack.Files
+	Reader pack.Reader
+	Base   string
 	// Config is the file that declares it. The copy stays while that does.
 	Config  string
 	DataDir string
@@ -117,27 +119,25 @@ func (p Pack) isStillDeclared(view *reconcile.View) bool {
 }
 
 func (p Pack) wanted(view *reconcile.View, current pack.Files, state string, change *plan.Change) (pack.Files, error) {
-	if !p.AtHand {
+	if p.Files == nil {
 		change.Reason = map[string]string{PackMissing: "files are missing", PackEdited: "it was edited"}[state] +
 			"; restoring " + strings.TrimSpace(fmt.Sprintf("%s %.12s", p.Declared.Source, p.Declared.Commit))
 		if !view.Applying {
 			return pack.Files{"to-be-fetched": nil}, pack.Check(p.Declared)
 		}
+		found, err := p.Reader.Read(p.Declared, p.Base)
+		return found.Files, err
 	}
-	wanted, err := p.Fetch()
-	if err != nil || !p.AtHand {
-		return wanted, err
-	}
-	if change.Rules = pack.Compare(current, wanted); p.Declared.Commit != "" {
+	if change.Rules = pack.Compare(current, p.Files); p.Declared.Commit != "" {
 		change.Reason = fmt.Sprintf("commit %.12s", p.Declared.Commit)
 	}
-	for _, rule := range wanted.Rules() {
+	for _, rule := range p.Files.Rules() {
 		if rule.Verdict == rules.Allow {
 			view.Notify(plan.Warning, fmt.Sprintf("the pack's rule %s is an ALLOW of %s with priority %d, and can let through what other rules of this level stop: %s",
 				rule.ID, rule.Target, rule.Priority, cmp.Or(rule.Condition(), "always")), fmt.Sprintf(`To do without it, set "rules": {%q: "off"} in %s.`, rule.ID, p.Config))
 		}
 	}
-	return wanted, nil
+	return p.Files, nil
 }
 
 // replace turns the copy into the wanted files. What differs from them is saved first, unless it is as declared before.
@@ -152,7 +152,7 @@ func (p Pack) replace(view *reconcile.View, current, wanted pack.Files, change *
 	}
 	for _, name := range current.Names() {
 		text, stays := wanted[name]
-		if edited && (!stays || !slices.Equal(PlainText(text), PlainText(current[name]))) && (view.Applying || p.AtHand || len(wanted) == 0) {
+		if edited && (!stays || !slices.Equal(PlainText(text), PlainText(current[name]))) && (view.Applying || p.Files != nil || len(wanted) == 0) {
 			errs, isSaved = append(errs, view.Write(filepath.Join(saved, name), current[name], 0o600)), true
 		}
 		if !stays {

@@ -46,11 +46,7 @@ func codexHooks() shape.Shape {
 
 // codexTable reads a table of a config. One that is missing or broken reads as empty.
 func codexTable(view *reconcile.View, path string, table ...string) map[string]any {
-	file, _ := view.Read(path)
-	if file == nil {
-		return nil
-	}
-	values, _, _ := tomledit.Get(file.Data, table)
+	values, _, _ := tomledit.Get(view.Peek(path), table)
 	return values
 }
 

@@ -208,10 +208,8 @@ func parseEach[T any](view *reconcile.View, dirs []string, suffix string, parse 
 			if !strings.HasSuffix(name, suffix) || strings.HasPrefix(name, ".") {
 				continue
 			}
-			if file, _ := view.Read(filepath.Join(dir, name)); file != nil {
-				if parsed, err := parse(name, file.Data); err == nil {
-					all = append(all, parsed)
-				}
+			if parsed, err := parse(name, view.Peek(filepath.Join(dir, name))); err == nil {
+				all = append(all, parsed)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"ssg/internal/config"
 	"ssg/internal/locate"
 	"ssg/native"
+	"ssg/plan"
 	"ssg/reconcile"
 	"ssg/resources/internal/kind"
 	"ssg/resources/internal/stat"
@@ -30,6 +31,29 @@ type Part struct {
 	Unwanted bool
 	// Shared marks a part that lives in the home and serves every project.
 	Shared bool
+	// Check, if set, reports what else matters once the part is present. It gets what the part's file held before.
+	Check func(view *reconcile.View, before []byte)
+}
+
+// File is the one file in which the part lives, or "".
+func (p Part) File() string {
+	if located, ok := p.Resource.(interface{ File() string }); ok {
+		return located.File()
+	}
+	return ""
+}
+
+// Plan plans the resource, and runs the check.
+func (p Part) Plan(view *reconcile.View, present bool) (plan.Change, error) {
+	if !present || p.Check == nil {
+		return p.Resource.Plan(view, present)
+	}
+	before := view.Peek(p.File())
+	change, err := p.Resource.Plan(view, true)
+	if err == nil {
+		p.Check(view, before)
+	}
+	return change, err
 }
 
 // Role says what a part is for.
@@ -60,7 +84,7 @@ func UnwantedIf(condition bool, parts ...Part) []Part {
 func Goals(parts []Part) []reconcile.Goal {
 	goals := make([]reconcile.Goal, len(parts))
 	for i, p := range parts {
-		goals[i] = reconcile.Goal{Resource: p.Resource, Present: !p.Unwanted}
+		goals[i] = reconcile.Goal{Resource: p, Present: !p.Unwanted}
 	}
 	return goals
 }
@@ -161,13 +185,14 @@ func (s Site) StarterPath() string { return filepath.Join(locate.RulesDir(s.Root
 func (s Site) StarterPart() Part {
 	file := s.textFile(kind.Named(s.ownAddress("starter")), s.StarterPath(), StarterText())
 	file.Editable = true
-	return Part{Resource: s.committedRules(file), Role: Starter}
+	return Part{Resource: file, Role: Starter, Check: s.warnTeammates(file.Path, hasLaterRules, "then denies every call")}
 }
 
 // DeclarationPart places a declaration in the site's config.
 func (s Site) DeclarationPart(keys kind.Declaration) Part {
 	keys.ID, keys.Shared = kind.Named(s.ownAddress("config"), s.packAddresses()...), s.shared(s.ConfigFile(), false)
-	return Part{Resource: s.committedConfig(keys), Role: Declaration}
+	check := s.warnTeammates(keys.Path, hasLaterKeys, "then ignores its settings and denies each call that it would ask about")
+	return Part{Resource: keys, Role: Declaration, Check: check}
 }
 
 // PackCopy places a pack in the site.

@@ -9,7 +9,6 @@ import (
 	"ssg/internal/client"
 	"ssg/internal/locate"
 	"ssg/reconcile"
-	"ssg/resources/internal/kind"
 	"ssg/resources/internal/stat"
 )
 
@@ -28,14 +27,13 @@ func TestEveryPlannedFileIsGuarded(t *testing.T) {
 	for _, s := range scratchSites(t) {
 		for _, c := range client.All {
 			for _, part := range s.Parts(c) {
-				at, located := part.Resource.(kind.Located)
-				if !located || stat.IsBelow(at.File(), filepath.Join(s.Root, locate.DataDirName)) {
+				if part.File() == "" || stat.IsBelow(part.File(), filepath.Join(s.Root, locate.DataDirName)) {
 					continue
 				}
 				if !slices.ContainsFunc(client.GuardedPaths(), func(g client.Guarded) bool {
-					return at.File() == s.path(c, g.Path) || g.Whole && stat.IsBelow(at.File(), s.path(c, g.Path))
+					return part.File() == s.path(c, g.Path) || g.Whole && stat.IsBelow(part.File(), s.path(c, g.Path))
 				}) {
-					t.Errorf("an agent could write %s, of %s", at.File(), part.Address())
+					t.Errorf("an agent could write %s, of %s", part.File(), part.Address())
 				}
 			}
 		}

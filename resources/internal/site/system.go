@@ -14,14 +14,11 @@ import (
 	"ssg/resources/internal/stat"
 )
 
-// ForSystem is the machine as its administrator works on it: with the state and the journal of the system level.
-func (m Machine) ForSystem() Machine {
+// SystemSite is the level that binds every user. Its machine works with that level's state and journal.
+func (m Machine) SystemSite() Site {
 	m.System = true
-	return m
+	return Site{Machine: m, Root: locate.SystemDir()}
 }
-
-// SystemSite is the level that binds every user.
-func (m Machine) SystemSite() Site { return Site{Machine: m.ForSystem(), Root: locate.SystemDir()} }
 
 // managedParts lists a client's resources in the config that only an administrator can change.
 func (s Site) managedParts(c client.Client) []Part {
@@ -33,34 +30,12 @@ func (s Site) managedParts(c client.Client) []Part {
 	if pin := c.Managed.Pin; pin != nil {
 		parts = append(parts, Part{Resource: kind.Pin{ID: kind.Named(s.Address(c.Name + ".pin")), Shared: entry.Shared, Table: pin[0], Key: pin[1]}})
 	}
-	var hook guardFile = entry
-	if kind.IsTOML(entry.Path) {
-		hook = kind.HookTables{HookEntry: entry}
+	hook := Part{Resource: entry, Role: Hook, Check: func(view *reconcile.View, _ []byte) { CheckAccess(view, entry.Path) }}
+	if kind.IsTOML(entry.Path) { // Such an entry inspects no document.
+		hook.Resource = kind.HookTables{HookEntry: entry}
+		hook.Check = func(view *reconcile.View, _ []byte) { CheckAccess(view, entry.Path); s.inspectManaged(view, c) }
 	}
-	return append(parts, Part{Resource: managedHook{hook, s, c}, Role: Hook})
-}
-
-type guardFile interface {
-	fileResource
-	kind.Guard
-}
-
-// managedHook also looks at what would let users change the hook, or keep it from them.
-type managedHook struct {
-	guardFile
-	site   Site
-	client client.Client
-}
-
-func (h managedHook) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	change, err := h.guardFile.Plan(view, present)
-	if present && err == nil {
-		CheckAccess(view, h.File())
-		if kind.IsTOML(h.File()) {
-			h.site.inspectManaged(view, h.client)
-		}
-	}
-	return change, err
+	return append(parts, hook)
 }
 
 // CheckAccess reports the files at or below a path that users can change, or cannot read, of those that their calls depend on.
