@@ -23,7 +23,7 @@ func (s Site) pluginParts(c client.Client) []Part {
 	file := s.textFile(s.entryID(s.Address(c.Name+".hook")), s.path(c, files.Plugin), plugins.Of(c.Name))
 	file.AnyLineEnds = filepath.Ext(file.Path) == ".sh"
 	file.Executable = file.AnyLineEnds
-	parts := []Part{{Resource: plugin{file, s, c}, Role: Hook}}
+	parts := []Part{{Resource: plugin{file, s, c}, Role: Hook, Check: func(view *reconcile.View, _ []byte) { s.checkFindable(view) }}}
 	if files.After != "" {
 		file.ID, file.Path = s.entryID(s.Address(c.Name+".after-hook")), s.path(c, files.After)
 		parts = append(parts, Part{Resource: file})
@@ -31,15 +31,8 @@ func (s Site) pluginParts(c client.Client) []Part {
 	return parts
 }
 
-func (p plugin) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	if present {
-		p.site.checkFindable(view)
-	}
-	return p.TextFile.Plan(view, present)
-}
-
 func (p plugin) Installed(view *reconcile.View) []kind.Command {
-	if file, _ := view.Read(p.Path); file == nil {
+	if view.Peek(p.Path) == nil {
 		return nil
 	}
 	if p.AnyLineEnds {
