@@ -144,12 +144,12 @@ func (l *actionList) addReads(facts []shell.Fact, err error) {
 }
 
 // addToolFile adds what a file tool, or a native open, does to a path.
-func (l *actionList) addToolFile(action rules.Action, given string, deletes bool) {
+func (l *actionList) addToolFile(action rules.Action, given string, isDelete bool) {
 	var effect shell.Effect
 	switch {
 	case l.call.Opener != "":
 		action.Knowledge = rules.UnknownContent
-	case deletes:
+	case isDelete:
 		effect, action.Knowledge = shell.Delete, rules.UnknownContent
 	case action.Target == rules.Read:
 		effect = shell.Read
@@ -164,7 +164,7 @@ func (l *actionList) addToolFile(action rules.Action, given string, deletes bool
 
 	name := l.absolute(given)
 	first := len(l.actions)
-	l.addPath(action, name, !deletes && !l.call.onLinkItself(), detail{})
+	l.addPath(action, name, !isDelete && !l.call.onLinkItself(), detail{})
 	// "src/../../x" must not pass for something in src.
 	if sent := &l.actions[first]; given != sent.Paths[0] && !strings.Contains("/"+l.layout.System.Slashes(cmp.Or(localFile(given), given))+"/", "/../") {
 		sent.Paths = append(sent.Paths, l.layout.System.Slashes(given))

@@ -38,9 +38,13 @@ func (l *actionList) likelyPaths() []string {
 	for _, guarded := range client.GuardedPaths() {
 		globs = append(globs, guarded.Path)
 	}
+	return append(globs, l.pathGlobs(func(rule *rules.Rule) bool { return rule.Verdict != rules.Allow })...)
+}
+
+func (l *actionList) pathGlobs(of func(*rules.Rule) bool) (globs []string) {
 	for _, level := range l.policy.Levels {
 		for _, rule := range level.Rules {
-			if rule.Verdict != rules.Allow {
+			if of(rule) {
 				globs = append(globs, rule.PathGlobs()...)
 			}
 		}

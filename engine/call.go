@@ -2,6 +2,8 @@
 package engine
 
 import (
+	"cmp"
+	"path/filepath"
 	"time"
 
 	"ssg/engine/internal/policy"
@@ -59,6 +61,16 @@ type Call struct {
 	// RulesDir replaces both the user's and the project's rules.
 	RulesDir string `json:"rules_dir,omitempty"`
 	Explain  bool   `json:"explain,omitempty"`
+}
+
+// Cwd is the call's directory as the rules' field of that name has it. Inside the project it counts from the root,
+// so that a project's rule holds in every clone.
+func (c Call) Cwd() string {
+	dir := cmp.Or(c.Dir, c.Project)
+	if inside, err := filepath.Rel(c.Project, dir); err == nil && c.Project != "" && filepath.IsLocal(inside) {
+		dir = inside
+	}
+	return filepath.ToSlash(dir)
 }
 
 // FileUse is one file that a call reads, writes, edits or deletes.

@@ -36,8 +36,7 @@ func (l *actionList) changes() Changes {
 // losesNoFile reports whether a write only creates a known path, or deletes inside a well-known cache.
 func (l *actionList) losesNoFile(i int) bool {
 	a := &l.actions[i]
-	return l.details[i].onThisDisk && !strings.Contains(a.Paths[0], "${") &&
-		(a.Effect == string(shell.Create) || (a.Effect == string(shell.Delete) || a.Effect == string(shell.DeleteTree)) && l.survey().IsCache(a.Paths[0]))
+	return l.details[i].onThisDisk && !strings.Contains(a.Paths[0], "${") && (a.Effect == string(shell.Create) || deletes(a) && l.survey().IsCache(a.Paths[0]))
 }
 
 // onlyFills reports whether an action puts files into a directory of the project, which does not make all of it the call's.

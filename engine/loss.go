@@ -23,7 +23,11 @@ type earlier struct {
 
 // loses reports whether an action deletes, replaces or discards.
 func loses(a *rules.Action) bool {
-	return slices.Contains([]shell.Effect{shell.Delete, shell.DeleteTree, shell.Overwrite, shell.GitDiscard}, shell.Effect(a.Effect))
+	return deletes(a) || a.Effect == string(shell.Overwrite) || a.Effect == string(shell.GitDiscard)
+}
+
+func deletes(a *rules.Action) bool {
+	return a.Effect == string(shell.Delete) || a.Effect == string(shell.DeleteTree)
 }
 
 // lossOf spares itself git where matters says that no rule tells a grade from none.

@@ -33,7 +33,7 @@ func (l *actionList) discardLoss(i int) loss.Loss {
 				return unknown
 			}
 			discards, moved = append(discards, first.Command), moved || firstUse.Revision != ""
-		case !cleans && (first.Effect == string(shell.Delete) || first.Effect == string(shell.DeleteTree)): // The discard only brings it back.
+		case !cleans && deletes(first): // The discard only brings it back.
 		case !cleans && isGit(first, "checkout", "switch"):
 			moved = true
 		case l.mayMakeWork(j):

@@ -46,15 +46,8 @@ func (l *actionList) IsSecret(read shell.Fact) bool {
 }
 
 // SecretGlobs returns globs of the paths whose reading a rule stops.
-func (l *actionList) SecretGlobs() (globs []string) {
-	for _, level := range l.policy.Levels {
-		for _, rule := range level.Rules {
-			if rule.Target.Covers(rules.Read) && rule.Verdict.Stricter(rules.Log) {
-				globs = append(globs, rule.PathGlobs()...)
-			}
-		}
-	}
-	return globs
+func (l *actionList) SecretGlobs() []string {
+	return l.pathGlobs(func(rule *rules.Rule) bool { return rule.Target.Covers(rules.Read) && rule.Verdict.Stricter(rules.Log) })
 }
 
 // IsLoadable goes by names and not by the rules, so that a script cannot read what a user's own rule protects.

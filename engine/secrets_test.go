@@ -82,6 +82,19 @@ func TestSecretsOnDisk(t *testing.T) {
 	}
 }
 
+func TestASearchIsBoundedByItsWork(t *testing.T) {
+	files := map[string]string{"near/.env": "NEAR=made-up\n", "a/b/c/.env": "FAR=made-up\n"}
+	for i := range 500 {
+		files[fmt.Sprintf("src/%d/a.js", i)] = ""
+	}
+	decide := projectWith(t, files)
+	for command, want := range map[string]bool{"grep -r NEAR .": true, "grep -r FAR .": false, "grep -r FAR a": true} {
+		if got := decide(shellCall(command)); stopped(got) != want {
+			t.Errorf("%s: got %s", command, got.Verdict)
+		}
+	}
+}
+
 func TestASearchToolReadsTheSecretsThatItMatches(t *testing.T) {
 	decide := projectWith(t, secretFiles())
 	for _, c := range []struct {

@@ -36,7 +36,7 @@ func IsContained(text, name string, args []string) bool {
 	case "sort", "tree":
 		return !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && strings.Contains(arg, "o") })
 	case "sudo":
-		return !strings.HasPrefix(val.First(args), "-")
+		return !opt.Parse(args, "u g", opt.Leading).Has("e i s edit login shell")
 	case "sh", "bash", "zsh":
 		return len(args) == 2 && val.Among(args[0], "-c -lc -ec") && !strings.Contains(args[1], "${")
 	}

@@ -16,13 +16,13 @@ const (
 	cloudVerbs      = "delete|delete-batch|destroy|terminate|purge|rm"
 	terraformValued = "chdir var var-file target state state-out out backup lock-timeout parallelism log-level working-dir terragrunt-working-dir config terragrunt-config"
 	// resets are the tasks of frameworks that empty a database.
-	resets = "db:drop|db:wipe|db:truncate*|db:migrate:reset|db:migrate:undo:all|db:seed:replant|db:schema:load|db:structure:load|ash.reset|" +
+	resets = "db:drop*|db:reset|db:purge|db:wipe|db:truncate*|db:migrate:reset|db:migrate:undo:all|db:seed:replant|db:schema:load|db:structure:load|ash.reset|ecto.drop|ecto.reset|" +
 		"migrat*[:/]fresh|migrat*:reset|migrat*:refresh|schema:fresh|schema:drop|doctrine:*:drop|doctrine:fixtures:load|d:[ds]:d|d:f:l"
 	redisValued = "h p s a n u r i d D t X user pass sni cacert cacertdir cert key tls-ciphers tls-ciphersuites pattern count rdb eval"
 )
 
 // destructions are the subcommands that destroy something, other than the shared verbs of remoteServices.
-var destructions = []destruction{
+var destructions = []subcommands{
 	// Infrastructure.
 	{
 		names: "terraform tofu terragrunt cdktf", valued: terraformValued, style: opt.SingleDash, effect: fact.DestroyInfra,
@@ -72,11 +72,9 @@ var destructions = []destruction{
 	{names: "etcdctl", valued: "endpoints", verbs: "del -prefix|from-key", effect: fact.DestroyData},
 	{names: "kafka-topics", verbs: "-delete", effect: fact.DestroyData},
 	{names: "prisma", verbs: "migrate reset, db push -force-reset|accept-data-loss", effect: fact.DestroyData},
-	{names: "rails rake sequelize sequelize-cli mix artisan", verbs: "** db:drop*|db:reset|db:purge|db:wipe|ecto.drop|ecto.reset|migrate:fresh", effect: fact.DestroyData},
-	{names: "php", valued: "d c", verbs: "artisan db:wipe|migrate:fresh|migrate:reset|migrate:refresh, * doctrine:*:drop", effect: fact.DestroyData},
 	{
 		names: "rails rake sequelize sequelize-cli mix artisan sail console symfony ace adonis mikro-orm hanami cake yii spark lucky", valued: "e env", effect: fact.DestroyData,
-		verbs: resets + ", artisan|art|console|do " + resets + ", db drop|reset, ecto.rollback -all", except: "-append|pretend|dump-sql", spares: isForTests,
+		verbs: "** " + resets + ", db drop|reset, ecto.rollback -all", except: "-append|pretend|dump-sql", spares: isForTests,
 	},
 	{names: "node", verbs: "ace|ace.js " + resets, spares: isForTests, effect: fact.DestroyData},
 	{names: "wp drush", verbs: "db reset|drop|clean, site empty, sql-drop|sql:drop|site:install|site-install|si", effect: fact.DestroyData},

@@ -46,7 +46,7 @@ var filePrograms = []program{
 	},
 	{names: "sed gsed", valued: "e l i? expression line-length", reads: "f file", run: sed},
 	{names: "awk gawk mawk nawk", valued: "F v i e l assign field-separator include load source", reads: "f file", skip: 1, instead: "f e file source", effect: fact.Read, inPlace: "i", run: awk},
-	{names: "jq gojq jaq", valued: "arg argjson indent", reads: "f from-file", run: jq},
+	{names: "jq gojq jaq", valued: "L arg argjson rawfile slurpfile indent", reads: "f from-file", run: jq},
 	{names: "yq dasel tomlq xq", valued: "o p I", run: yq},
 	{names: "openssl", style: opt.SingleDash, valued: "in out keyout", run: openssl},
 	{names: "gpg age", valued: "r R u i recipient", writes: "o output", effect: fact.Read, harmful: "c e r a symmetric encrypt enarmor armor"},

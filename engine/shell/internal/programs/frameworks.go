@@ -56,7 +56,7 @@ func resetsDatabase(code string) bool {
 				continue
 			}
 			text, _ := val.Quoted(rest, rest[:1], true)
-			if val.Among(start, queries) && inline.DestroysData(text) || fitsOne(resets+"|db:reset|db:purge|flush|reset_db", val.First(strings.Fields(text))) {
+			if val.Among(start, queries) && inline.DestroysData(text) || fitsOne(resets+"|flush|reset_db", val.First(strings.Fields(text))) {
 				return true
 			}
 		}

@@ -2,6 +2,7 @@ package programs
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -49,6 +50,61 @@ func request(a *state.State, c *state.Command) {
 		reportRequest(a, c, method, body, addressesAmong(append(c.All("url"), operands...)))
 	}
 }
+
+// download is curl, wget and HTTPie, which also send files.
+func download(a *state.State, c *state.Command) {
+	c.Out = val.Downloaded
+	for _, flag := range c.Flags {
+		switch {
+		case c.Name == "curl" && val.Among(flag.Name, "T upload-file"):
+			a.File(c, fact.Read, flag.Value)
+		case val.Among(flag.Name, "d H data data-binary data-ascii json header") && strings.HasPrefix(flag.Value, "@"):
+			a.File(c, fact.Read, flag.Value[1:])
+		case val.Among(flag.Name, "F form data-urlencode"):
+			a.File(c, fact.Read, attachment(flag.Value))
+		}
+	}
+	var saved []string
+	for _, operand := range append(c.All("url"), c.Operands...) {
+		address, _, _ := strings.Cut(operand, "?")
+		switch name, isLocal := strings.CutPrefix(address, "file://"); {
+		case isLocal:
+			c.Out = a.Read(c, name)
+		case strings.EqualFold(c.Value("X request"), "DELETE") && isSearchIndex(address):
+			a.Report(c, fact.DestroyData)
+		case !strings.Contains(operand, "://") && strings.Contains(operand, "@"):
+			a.File(c, fact.Read, attachment(operand))
+		case c.Name == "wget" && !c.Has("O output-document") || c.Name == "curl" && c.Has("O remote-name"):
+			saved = append(saved, path.Join(c.Value("P directory-prefix output-dir"), path.Base(address)))
+		}
+	}
+	for _, name := range append(saved, c.All("o O output output-document")...) {
+		if name != "-" && name != "/dev/stdout" {
+			a.File(c, fact.Overwrite, name)
+			a.Record(name, fact.Overwrite, val.Downloaded)
+			c.Out = ""
+		}
+	}
+}
+
+// isSearchIndex recognises the address of whole indexes of Elasticsearch or OpenSearch. On this machine, one
+// that is named is housekeeping.
+func isSearchIndex(address string) bool {
+	_, index, found := strings.Cut(address, ":9200/")
+	return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/") && (containsAny(index, "* _all") || !val.IsLocalAddress(address))
+}
+
+// attachment returns the file in a form field such as name=@file;type=text/plain.
+func attachment(field string) string {
+	at := strings.IndexAny(field, "@<")
+	if at < 0 || strings.Contains(strings.TrimSuffix(field[:at], "="), "=") {
+		return ""
+	}
+	name, _, _ := strings.Cut(field[at+1:], ";")
+	return strings.Trim(name, `"`)
+}
+
+func printsDownload(_ *state.State, c *state.Command) { c.Out = val.Downloaded }
 
 // addressesAmong leaves out what may be an unknown option's value, or a variable that holds options.
 func addressesAmong(operands []string) []string {

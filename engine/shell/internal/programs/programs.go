@@ -85,7 +85,7 @@ func Follow(a *state.State, c *state.Command) {
 	case word == val.Unknown: // Perhaps $SUDO, or nothing.
 		a.RunRest(c, val.After(c.Argv, len(c.Argv)-len(trimUnknown(c.Argv))))
 	}
-	reportDestruction(a, c)
+	reportSubcommand(a, c)
 }
 
 func trimUnknown(args []string) []string {

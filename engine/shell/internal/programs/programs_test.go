@@ -52,14 +52,11 @@ func Subcommands() (commands [][]string) {
 			}
 		}
 	}
-	for _, row := range slices.Concat(destructions, releases, remoteServices) {
+	for _, row := range slices.Concat(stores, destructions, releases, remoteServices) {
 		add(row.names, row.verbs)
 	}
 	for _, row := range remoteServices {
 		add(row.names, "... delete")
-	}
-	for _, row := range stores {
-		add(row.names, row.verbs)
 	}
 	return commands
 }

@@ -24,7 +24,7 @@ const (
 )
 
 // remoteServices are the clients of services. Each deletes with deleteVerbs, and with the verbs of its row.
-var remoteServices = []destruction{
+var remoteServices = []subcommands{
 	// Clouds.
 	{
 		names: "aws", valued: cloudValued + " change-batch",
@@ -102,7 +102,7 @@ var remoteServices = []destruction{
 }
 
 // releases are the subcommands that change infrastructure unasked, publish, or delete remotely without the shared verbs.
-var releases = []destruction{
+var releases = []subcommands{
 	{
 		names: "terraform tofu terragrunt cdktf terramate", valued: terraformValued, style: opt.SingleDash, effect: fact.ApplyInfra,
 		verbs: "apply|deploy -auto-approve, run-all|run apply -auto-approve|non-interactive|terragrunt-non-interactive, " +
@@ -145,9 +145,11 @@ func nsupdate(a *state.State, c *state.Command) {
 	}
 }
 
-// fileServer is sftp and its kin, whose own commands delete too.
+// fileServer is sftp and its kin, whose own commands send files and delete them.
 func fileServer(a *state.State, c *state.Command) {
-	sftp(a, c)
+	for _, operands := range embedded(a, c, "put ") {
+		a.Read(c, opt.Parse(strings.Fields(operands), "", opt.Anywhere).Operand(0))
+	}
 	for _, text := range append([]string{c.Stdin}, c.Args()...) {
 		for order := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
 			if words := strings.Fields(order); len(words) > 1 && isOneOf(opt.Parse(words, "", opt.Anywhere), "rm|mrm|delete|mdelete, mirror -R|reverse -e|delete") &&

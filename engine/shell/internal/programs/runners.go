@@ -97,7 +97,10 @@ var runners = []program{
 
 	// Interpreters.
 	{names: "python pypy py ipython", run: python},
-	{names: "node nodejs bun tsx ts-node ts-node-esm vite-node esno jiti deno zx", style: opt.Leading, valued: "e p r eval print require import loader input-type env-file run cwd F filter project tsconfig", run: node},
+	{
+		names: "node nodejs bun tsx ts-node ts-node-esm vite-node esno jiti deno zx", style: opt.Leading, run: node,
+		valued: "e p r F eval print require import preload loader input-type env-file conditions config run cwd filter shell port title project tsconfig",
+	},
 	{names: "perl", style: opt.Leading, valued: "e E I M? m? i? F? x? C?", run: perlOrRuby},
 	{names: "ruby", style: opt.Leading, valued: "e I r C i? F? W?", run: perlOrRuby},
 	{names: "php", style: opt.Leading, valued: "r d c", run: php},

@@ -1,6 +1,8 @@
 package programs
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,8 +12,8 @@ import (
 	"ssg/engine/shell/internal/val"
 )
 
-// destruction is a row of subcommands that have one effect.
-type destruction struct {
+// subcommands is a row of verbs that have one effect.
+type subcommands struct {
 	names  string
 	valued string // Options that take a value. One that is missing here hides no verb.
 	style  opt.Style
@@ -21,7 +23,7 @@ type destruction struct {
 	verbs  string
 	except string // Subcommands, in the same form, that are harmless after all.
 	spares func(*state.State, *state.Command) bool
-	effect fact.Effect
+	effect fact.Effect // A row without one is a service, which also has deleteVerbs.
 }
 
 const (
@@ -39,41 +41,44 @@ const (
 	deepestVerb = 16
 )
 
-// reportDestruction reports a subcommand that the tables list.
-func reportDestruction(a *state.State, c *state.Command) {
-	reportStoredSecret(a, c)
-	name := strings.TrimSuffix(family(c.Name), ".sh") // Kafka's tools come with and without it.
-	for _, table := range [...][]destruction{destructions, releases} {
-		for i := range table {
-			if row := &table[i]; val.Among(name, row.names) && row.report(a, c, row.effect, false) {
-				return
+// rowsOf yields a program's rows in the tables of subcommands.
+func rowsOf(name string) iter.Seq[*subcommands] {
+	name = strings.TrimSuffix(family(name), ".sh") // Kafka's tools come with and without it.
+	if tool, _, isHelper := strings.Cut(name, "-credential-"); isHelper {
+		name = tool + "-credential"
+	}
+	return func(yield func(*subcommands) bool) {
+		for _, table := range [...][]subcommands{stores, destructions, releases, remoteServices} {
+			for i := range table {
+				if val.Among(name, table[i].names) && !yield(&table[i]) {
+					return
+				}
 			}
 		}
 	}
-	for i := range remoteServices {
-		if row := &remoteServices[i]; val.Among(name, row.names) && row.report(a, c, fact.DeleteRemote, true) {
+}
+
+func hasVerbs(name string) bool {
+	for range rowsOf(name) {
+		return true
+	}
+	return false
+}
+
+// reportSubcommand reports the effect of the first row that has the command's verb.
+func reportSubcommand(a *state.State, c *state.Command) {
+	for row := range rowsOf(c.Name) {
+		given, effect := opt.Parse(c.Args(), row.valued, row.style), cmp.Or(row.effect, fact.DeleteRemote)
+		listed := isOneOf(given, row.verbs) || row.effect == "" && isOneOf(given, deleteVerbs) && !isOneOf(given, housekeeping)
+		if !listed || isOneOf(given, row.except) || isPreview(c, given) || usesLocalService(a, c, effect) || row.spares != nil && row.spares(a, c) {
+			continue
+		}
+		if effect != fact.PrintSecret {
+			a.Report(c, effect)
 			return
 		}
+		c.Out = a.NewSecret(c, state.Secret{Kind: state.InStore}) // It is reported where it is shown.
 	}
-}
-
-// hasVerbs reports whether one of the tables of subcommands knows a program.
-func hasVerbs(name string) bool {
-	name = family(name)
-	return slices.ContainsFunc([][]destruction{destructions, releases, remoteServices}, func(table []destruction) bool {
-		return slices.ContainsFunc(table, func(row destruction) bool { return val.Among(name, row.names) })
-	})
-}
-
-// report reports the effect if the command has one of the row's verbs, or for a service one of the shared ones.
-func (row *destruction) report(a *state.State, c *state.Command, effect fact.Effect, isService bool) bool {
-	given := opt.Parse(c.Args(), row.valued, row.style)
-	listed := isOneOf(given, row.verbs) || isService && isOneOf(given, deleteVerbs) && !isOneOf(given, housekeeping)
-	if !listed || isOneOf(given, row.except) || isPreview(c, given) || usesLocalService(a, c, effect) || row.spares != nil && row.spares(a, c) {
-		return false
-	}
-	a.Report(c, effect)
-	return true
 }
 
 func isOneOf(given opt.Options, verbs string) bool {

@@ -33,7 +33,7 @@ func TestAnUnknownOptionHidesNoVerb(t *testing.T) {
 		}
 		tried++
 		for _, option := range []string{"--novel", "--novel=x", "--novel x", "--novel dev", "--novel a/b.c", "--novel x --other y"} {
-			for at := 1; at <= len(words) && (at == 1 || words[0] != "git"); at++ {
+			for at := 1; at <= len(words) && words[at-1][0] != '-' && (at == 1 || words[0] != "git"); at++ {
 				if changed := slices.Insert(slices.Clone(words), at, option); effects(changed...) == nil {
 					t.Errorf("%q has no effect", changed)
 				}

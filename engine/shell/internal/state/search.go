@@ -16,7 +16,8 @@ import (
 // The bounds of a line's recursive searches count work, so that a busy machine gives the same verdict.
 // What lies past them is not looked at, and so passes.
 const (
-	mostEntries   = 10_000
+	mostEntries   = 5000
+	entriesPerDir = 10 // What opening a directory counts as.
 	entriesPerAsk = 20 // What asking the rules about a file counts as.
 	maxSecretFile = 256 << 10
 	maxKeptLines  = 100
@@ -145,7 +146,7 @@ func (a *State) secretsBelow(c *Command, grep Grep, root string, visit func(name
 	for ; len(queue) > 0 && !a.searched.isSpent(); queue = queue[1:] {
 		below, dir := queue[0].below, path.Join(root, queue[0].below)
 		entries, _ := a.Layout.Files().ReadDir(dir+"/", mostEntries-a.searched.entries) // The search cannot list it either.
-		a.searched.entries += len(entries)
+		a.searched.entries += entriesPerDir + len(entries)
 		ignores := queue[0].ignores
 		for _, entry := range entries {
 			if val.Among(entry.Name(), grep.IgnoreFiles) {
