@@ -3,6 +3,8 @@ PREFIX  ?= /usr/local
 CLIENTS ?= claude-code
 # Pinned tools and clients are kept outside the checkout, so that every clone shares them.
 export SSG_DEV_CACHE ?= $(HOME)/.cache/ssg-dev
+# As for the binary, so that the build, the tests and the linters compile each package once.
+export CGO_ENABLED := 0
 
 COMMIT  := $(or $(shell git rev-parse --short=12 HEAD 2>/dev/null),unknown)
 VERSION := $(patsubst v%,%,$(or $(shell git describe --tags --match 'v*' --dirty 2>/dev/null),0.0.0-g$(COMMIT)))
@@ -30,18 +32,20 @@ endif
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 # Tests build the binary themselves, where Go's test cache cannot see a change.
 go-test = go test -count=1
+parallel = $(shell echo $$((2 * $$(getconf _NPROCESSORS_ONLN))))
 
 .PHONY: build install test demo bench e2e e2e-day e2e-firefox e2e-shipping e2e-builds e2e-windows e2e-release dist clean lint lint-go lint-api vet lint-shell lint-js lint-python lint-workflows
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags '$(STAMP)' -o bin/ssg ./cmd/ssg
+	go build -trimpath -ldflags '$(STAMP)' -o bin/ssg ./cmd/ssg
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/ssg "$(DESTDIR)$(PREFIX)/bin/ssg"
 
+# Many tests wait for a process, the disk or a time-out, so more run at once than there are cores.
 test:
-	$(go-test) -timeout 30m ./...
+	$(go-test) -timeout 30m -parallel $(parallel) ./...
 
 demo: build
 	@sh fixtures/demo.sh "$(CURDIR)/bin"
