@@ -76,7 +76,10 @@ func TestWindowsHookCommandsNeedNoQuotes(t *testing.T) {
 						plain = strings.TrimSuffix(command, "; if (-not $?) { exit 2 }")
 					}
 					if strings.Contains(command, "hook qwen") {
-						plain = strings.TrimSuffix(command, " || exit 2")
+						var blocks bool
+						if plain, blocks = strings.CutSuffix(command, " || exit 2"); !blocks {
+							t.Errorf("%s lets the call run without ssg", command)
+						}
 					}
 					if strings.Contains(command, "post-eval") == strings.Contains(command, " --timeout=600") && !strings.Contains(command, "hook stop") {
 						t.Errorf("%s is not told its time-out", command)

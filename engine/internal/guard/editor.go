@@ -14,6 +14,8 @@ import (
 	"ssg/internal/client"
 )
 
+const settingsFile = "/settings.json"
+
 // The settings are found in text, because a write may show only a fragment, or the command that makes it.
 var (
 	hookSetting = sync.OnceValue(func() *regexp.Regexp {
@@ -29,10 +31,13 @@ func (g *Guard) SwitchesHooksOff(a *rules.Action, sources func() []string) bool 
 		return false
 	}
 	// The name alone also finds profiles, other builds of the editor, and the target of a link.
-	if name := fold(a, path.Base(a.Paths[0])); name != "settings.json" && path.Ext(name) != ".code-workspace" {
+	file := a.Paths[0]
+	if name := fold(a, path.Base(file)); name == ".vscode" { // A copy of a whole folder.
+		file += settingsFile
+	} else if "/"+name != settingsFile && path.Ext(name) != ".code-workspace" {
 		return false
 	}
-	now := g.read(a.Paths[0])
+	now := g.read(file)
 	wasOff, wasOn := hookSettings(plain(now))
 	then, isKnown := a.Content, a.Knowledge == rules.WholeContent
 	if a.Knowledge == rules.ContentFragment {
@@ -44,7 +49,7 @@ func (g *Guard) SwitchesHooksOff(a *rules.Action, sources func() []string) bool 
 			return true
 		}
 		for _, name := range sources() {
-			then += "\n" + plain(g.read(name))
+			then += "\n" + plain(g.read(name)+g.read(name+settingsFile))
 		}
 	}
 	off, _ := hookSettings(then)

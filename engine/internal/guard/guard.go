@@ -151,12 +151,12 @@ func fold(a *rules.Action, name string) string {
 
 // byName takes a project's file in the home, and the home's in a project, as guarded too: the home can be a workspace.
 func byName(a *rules.Action) string {
+	if slices.ContainsFunc(files(), func(f file) bool { return savesItself(a, f) && slices.Contains(a.Paths, f.Path) }) {
+		return ""
+	}
 	whole, other := fold(a, a.Paths[0])+"/", ""
 	for _, f := range files() {
 		name := fold(a, strings.TrimPrefix(f.Path, "~/"))
-		if slices.Contains(a.Paths, f.Path) && savesItself(a, f) {
-			return ""
-		}
 		if slices.ContainsFunc(a.Paths, func(spelling string) bool {
 			rest, ok := strings.CutPrefix(strings.TrimPrefix(fold(a, spelling), "~/"), name)
 			return ok && (rest == "" || f.Whole && rest[0] == '/')

@@ -97,7 +97,7 @@ func (s Site) program() (string, error) {
 func quote(path string) string { return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'" }
 
 // Interpreter gives the program and arguments with which clients run a hook's command line. On Windows that is
-// cmd, or Git Bash for Claude Code's script.
+// cmd, without the ending that turns a failure into a denial, or Git Bash for Claude Code's script.
 func (m Machine) Interpreter(line string) []string {
 	switch {
 	case !m.IsWindows():
@@ -105,7 +105,7 @@ func (m Machine) Interpreter(line string) []string {
 	case strings.HasPrefix(line, "/bin/sh "), strings.Contains(line, claudeScript):
 		return []string{"bash", "-c", line}
 	}
-	return []string{"cmd", "/c", strings.TrimSuffix(line, powerShellOrBlock)}
+	return []string{"cmd", "/c", strings.TrimSuffix(strings.TrimSuffix(line, powerShellOrBlock), " || exit 2")}
 }
 
 // WindowsProgram spells a path that needs no quotes, since none survive Antigravity's cmd /c, and no
