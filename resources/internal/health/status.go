@@ -123,7 +123,10 @@ func (s *Status) addDeclared(m site.Machine, declared Declared, policy Policy) b
 	}
 	s.addLayers(m, parts, faults)
 	s.addOverlaps(sites)
-	s.servers = slices.DeleteFunc(parts, func(p site.Part) bool { return p.Role != site.Server || p.Unwanted || faults[p.Address()] != "" })
+	// The probe starts what is declared, so it proves something only of an entry that is as declared.
+	s.servers = slices.DeleteFunc(parts, func(p site.Part) bool {
+		return p.Role != site.Server || !slices.ContainsFunc(planned.Changes, func(c plan.Change) bool { return c.Address == p.Address() && c.Action == plan.None })
+	})
 	return err == nil
 }
 
