@@ -118,8 +118,8 @@ func (r *revision) drop(names ...string) {
 	r.leaving, r.Config.Layers = true, r.Config.Layers && len(r.Config.Clients) > 0
 }
 
-// siteFor settles which ssg a client's hook names.
-func (r *revision) siteFor(view *reconcile.View, c client.Client) site.Site {
+// siteFor settles which ssg a client's hook names. With keepsCopy, one that names the portable copy goes on doing so.
+func (r *revision) siteFor(view *reconcile.View, c client.Client, keepsCopy bool) site.Site {
 	s := r.Site
 	s.Portable = s.Config.Portable
 	switch {
@@ -127,7 +127,7 @@ func (r *revision) siteFor(view *reconcile.View, c client.Client) site.Site {
 	case s.IsWindows():
 		_, unusable := s.WindowsProgram(s.Binary)
 		s.Portable = unusable != nil
-	case !r.forgetPortable && s.HasPortableCopy():
+	case keepsCopy:
 		s.Portable = slices.ContainsFunc(s.Installed(view, c), site.NamesPortableCopy)
 	}
 	return s
@@ -155,9 +155,15 @@ func (r *revision) parts(view *reconcile.View) []site.Part {
 	// What lies outside the site is none of its business unless it has, or had, a use for it.
 	isForeign := func(p site.Part) bool { return p.Shared && !slices.Contains(neededBefore, p.Address()) }
 	wantedLayers, involvedLayers := client.NoLayers, client.NoLayers
+	binary, keepsCopy := r.BinaryPart(), !r.forgetPortable && r.HasPortableCopy()
+	binaryFor := func(portable bool) site.Part {
+		part := binary
+		part.Unwanted = part.Unwanted && !portable
+		return part
+	}
 	for _, c := range client.All {
-		s := r.siteFor(view, c)
-		own := append(s.Parts(c), s.BinaryPart())
+		s := r.siteFor(view, c, keepsCopy)
+		own := append(s.Parts(c), binaryFor(s.Portable))
 		if s.Declares(c.Name) {
 			wantedLayers = max(wantedLayers, c.Layers)
 		}
@@ -169,9 +175,7 @@ func (r *revision) parts(view *reconcile.View) []site.Part {
 		parts = append(parts, site.UnwantedIf(!s.Declares(c.Name), own...)...)
 	}
 	if r.Config.Layers || r.before.Layers {
-		s := r.Site
-		s.Portable = s.Config.Portable
-		involvedLayers, parts = client.AllLayers, append(parts, site.UnwantedIf(!r.Config.Layers, s.BinaryPart())...) // The ssg that they ask.
+		involvedLayers, parts = client.AllLayers, append(parts, site.UnwantedIf(!r.Config.Layers, binaryFor(r.Config.Portable))...) // The ssg that they ask.
 	}
 	if r.Config.Layers {
 		wantedLayers = client.AllLayers

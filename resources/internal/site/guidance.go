@@ -50,6 +50,9 @@ func (g *guidance) part(address, path string, render func(policy) []byte) Part {
 			}
 		})
 		text := render(g.policy)
+		if len(g.site.Config.Rules) == 0 {
+			return text, g.err
+		}
 		if written := render(g.written); !bytes.Equal(text, written) {
 			text = append(text, settingNote(written)...)
 		}
