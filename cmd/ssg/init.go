@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -83,7 +82,6 @@ func (o *initOptions) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	o.dryRun = o.dryRun || o.check
-	debug.SetGCPercent(200) // A usual run then ends before its first collection.
 	run, err := o.start(cmd, o.Scope)
 	if err != nil {
 		return err
