@@ -126,6 +126,23 @@ func TestTheReleasedStarterStillPassesHarmlessSearches(t *testing.T) {
 	}
 }
 
+func TestTheReleasedStarterStopsOnlyHarmInScriptsAndMCPTools(t *testing.T) {
+	decide := projectWith(t, map[string]string{
+		".sigmashake/rules/security.rules": stored.ReleasedStarter, "../old.txt": "the only copy",
+	})
+	for name, want := range map[string]bool{"~/new.txt": false, "~/old.txt": true} {
+		write := Call{Tool: "mcp__files__write", MCPServer: "files", MCPTool: "write", Parts: []Part{{Target: rules.Write, Path: name}}}
+		for _, call := range []Call{write, shellCall("echo 'date > " + name + "' > a.sh; sh a.sh")} {
+			if got := decide(call); stopped(got) != want {
+				t.Errorf("%s to %s: got %s by %q", call.Tool, name, got.Verdict, got.RuleID)
+			}
+		}
+	}
+	if got := decide(shellCall("date > ~/new.txt")); !stopped(got) {
+		t.Error("the call itself is no longer judged by the old rules")
+	}
+}
+
 func TestADeniedReadNamesKeysAndNoValues(t *testing.T) {
 	var many strings.Builder
 	for i := range 100 {

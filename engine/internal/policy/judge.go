@@ -108,7 +108,7 @@ func (j *Judgement) decide(level *Level, action *rules.Action) (Match, error) {
 		if err != nil {
 			return noted, err
 		}
-		if !matches || isOldCopy(level, rule, action) {
+		if !matches || isOldCopy(level, rule, action) || j.isOutdatedStop(level, rule, action) {
 			continue
 		}
 		if rule.Context != "" && !level.Config.Observe && !slices.Contains(j.Context, rule.Context) {
@@ -121,13 +121,6 @@ func (j *Judgement) decide(level *Level, action *rules.Action) (Match, error) {
 		}
 	}
 	return noted, nil
-}
-
-// isOldCopy picks out the self-protection that the first release's security.rules holds. It was written when the layers
-// saw only opens, and would keep a build from deleting its own copy of a project.
-func isOldCopy(level *Level, rule *rules.Rule, action *rules.Action) bool {
-	return action.Origin == rules.OriginOpen && action.Operation != "open" && level.Name != SelfProtection &&
-		(rule.ID == "keep-ssg-files" || rule.ID == "keep-agent-hooks")
 }
 
 // lifted returns the saved approval that answers an ask, or the exception to self-protection, or else the match.

@@ -50,7 +50,7 @@ func node(a *state.State, c *state.Command) {
 		wrap(a, c, c.Operands[1:])
 		return
 	case c.Name == "bun" && len(code) == 0 && len(c.Operands) > 0:
-		packageManager(a, c, c.Options)
+		packageManager(a, c, seekScript(a, c.Args(), nodeValued, opt.Leading))
 		return
 	case c.Has("run"):
 		c.Operands = append([]string{"run", c.Value("run")}, c.Operands...)

@@ -11,7 +11,10 @@ import (
 	"ssg/engine/shell/internal/val"
 )
 
-const uvValued = "f i p w C P python with with-editable with-requirements project package extra group only-group no-group env-file index cache-dir"
+const (
+	uvValued   = "f i p w C P python with with-editable with-requirements project package extra group only-group no-group env-file index cache-dir"
+	nodeValued = "e p r F eval print require import preload loader input-type env-file conditions config run cwd filter shell port title project tsconfig"
+)
 
 // runners start other commands or run code.
 var runners = []program{
@@ -97,10 +100,7 @@ var runners = []program{
 
 	// Interpreters.
 	{names: "python pypy py ipython", run: python},
-	{
-		names: "node nodejs bun tsx ts-node ts-node-esm vite-node esno jiti deno zx", style: opt.Leading, run: node,
-		valued: "e p r F eval print require import preload loader input-type env-file conditions config run cwd filter shell port title project tsconfig",
-	},
+	{names: "node nodejs bun tsx ts-node ts-node-esm vite-node esno jiti deno zx", style: opt.Leading, valued: nodeValued, run: node},
 	{names: "perl", style: opt.Leading, valued: "e E I M? m? i? F? x? C?", run: perlOrRuby},
 	{names: "ruby", style: opt.Leading, valued: "e I r C i? F? W?", run: perlOrRuby},
 	{names: "php", style: opt.Leading, valued: "r d c", run: php},
