@@ -98,7 +98,7 @@ func (o *Opens) Permit(open Open) bool {
 	open.Program = filepath.Base(cmp.Or(open.Program, o.layer))
 	use, matched := o.gate.weigh(o.screen(), o.gate.Dirs, open)
 	passes := !matched || !open.Trial && o.passes(use.Call())
-	if passes && inDataDir && open.Write {
+	if passes && inDataDir && open.Write && !strings.Contains(open.Path, pythonCache) {
 		o.current.Store(&timedScreen{until: time.Now().Add(rewriteTime)})
 	}
 	return passes

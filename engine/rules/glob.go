@@ -9,19 +9,24 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// matchGlob matches a whole text or, for a file's name and a glob without a slash, its base name.
-func matchGlob(glob, text string, isFile bool) (bool, error) {
-	glob = bracesForBars(glob)
-	if !doublestar.ValidatePattern(glob) {
-		return false, fmt.Errorf("the glob %s has an unmatched bracket or brace, or ends in a backslash", Quote(glob))
+func checkGlob(glob string) error {
+	if glob = bracesForBars(glob); !doublestar.ValidatePattern(glob) {
+		return fmt.Errorf("the glob %s has an unmatched bracket or brace, or ends in a backslash", Quote(glob))
 	}
-	if text == "" { // A missing path is no file, so not even * matches it.
-		return glob == "", nil
+	return nil
+}
+
+// matchGlob matches a whole text or, for a file's name and a glob without a slash, its base name. The glob must be checked.
+func matchGlob(glob, text string, isFile bool) bool {
+	switch glob = bracesForBars(glob); {
+	case text == "": // A missing path is no file, so not even * matches it.
+		return glob == ""
+	case !isFile:
+		return matchWhole(glob, text)
+	case !strings.Contains(glob, "/"): // Only a class, such as [^a], could stand for a slash.
+		return matchWhole(glob, path.Base(text)) || strings.Contains(glob, "[") && matchWhole(glob, text)
 	}
-	if isFile && (strings.HasPrefix(glob, "./") || strings.HasSuffix(glob, "/")) && matchWhole(asMeant(glob, text), text) {
-		return true, nil
-	}
-	return matchWhole(glob, text) || isFile && !strings.Contains(glob, "/") && matchWhole(glob, path.Base(text)), nil
+	return (strings.HasPrefix(glob, "./") || strings.HasSuffix(glob, "/")) && matchWhole(asMeant(glob, text), text) || matchWhole(glob, text)
 }
 
 func matchWhole(glob, text string) bool {

@@ -103,8 +103,7 @@ func (c *condition) needs() (texts literals, safe bool) {
 func (t *test) needs() (texts literals, safe bool) {
 	switch t.operator {
 	case glob:
-		_, err := matchGlob(t.value, "", false)
-		return nil, err == nil
+		return nil, checkGlob(t.value) == nil
 	case regex, lineRegex:
 		for _, choice := range t.pattern(false).needs {
 			if choice.shortest() > texts.shortest() {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"path"
 	"regexp"
 	"strings"
 	"testing"
@@ -192,8 +193,12 @@ func TestQuickLookNeverChangesAGlob(t *testing.T) {
 		glob := globs.Draw(t, "glob")
 		for range repeat {
 			if text := texts.Draw(t, "text"); text != "" {
-				if got, err := matchGlob(glob, text, false); got != doublestar.MatchUnvalidated(glob, text) || err != nil {
-					t.Fatalf("%q on %q: got %v, %v", glob, text, got, err)
+				want := doublestar.MatchUnvalidated(glob, text)
+				if got := matchGlob(glob, text, false); got != want {
+					t.Fatalf("%q on %q: got %v", glob, text, got)
+				}
+				if got := matchGlob(glob, text, true); !strings.Contains(glob, "/") && got != (want || doublestar.MatchUnvalidated(glob, path.Base(text))) {
+					t.Fatalf("%q on the file %q: got %v", glob, text, got)
 				}
 			}
 		}

@@ -75,6 +75,7 @@ type test struct {
 
 	// Made when first reached: one to match with regard to case, one without.
 	patterns [2]atomic.Pointer[pattern]
+	checked  atomic.Bool // Its glob is sound.
 }
 
 func (t *test) String() string {
@@ -103,8 +104,13 @@ func (t *test) finds(subject *subject, foldCase bool) (bool, error) {
 		found, err := t.pattern(foldCase).finds(subject, t.operator == lineRegex)
 		return found, t.locate(err)
 	case glob:
-		found, err := matchGlob(value, text, t.field == pathField || t.field == inputField)
-		return found, t.locate(err)
+		if !t.checked.Load() {
+			if err := checkGlob(value); err != nil {
+				return false, t.locate(err)
+			}
+			t.checked.Store(true)
+		}
+		return matchGlob(value, text, t.field == pathField || t.field == inputField), nil
 	case lineContains:
 		return strings.Contains(text, value) && anyLine(text, func(line string) bool { return strings.Contains(line, value) }), nil
 	case equals:
