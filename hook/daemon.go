@@ -14,6 +14,7 @@ import (
 	"ssg/engine"
 	"ssg/engine/rules"
 	"ssg/hook/daemon"
+	"ssg/internal/jsonline"
 	"ssg/internal/locate"
 )
 
@@ -130,10 +131,8 @@ func (c *call) askAt(socket string, wait time.Duration) (engine.Decision, bool) 
 
 // answerHook does the judge step of a hook's pipeline.
 func (g *Gate) answerHook(line []byte) []byte {
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	decoder.UseNumber()
 	var question cachedQuestion
-	if decoder.Decode(&question) != nil || question.Build != daemon.Build() {
+	if jsonline.Decode(line, &question) != nil || question.Build != daemon.Build() {
 		return jsonLine(cachedAnswer{Build: daemon.Build()})
 	}
 	d := g.Evaluator.Evaluate(question.Call)

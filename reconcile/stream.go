@@ -44,13 +44,9 @@ func copyFile(out io.Writer, path string) error {
 		return err
 	}
 	defer file.Close()
-	buffer := copyBuffers.Get().(*[]byte)
-	defer copyBuffers.Put(buffer)
-	_, err = io.CopyBuffer(out, struct{ io.Reader }{file}, *buffer)
+	_, err = io.Copy(out, file)
 	return err
 }
-
-var copyBuffers = sync.Pool{New: func() any { return new(make([]byte, 128<<10)) }}
 
 // isLost reports whether a file's Source is gone, so that the file itself may be the only copy.
 func (f *File) isLost() bool {

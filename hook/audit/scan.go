@@ -2,7 +2,6 @@ package audit
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"hash/maphash"
 	"io"
@@ -10,6 +9,8 @@ import (
 	"iter"
 	"os"
 	"slices"
+
+	"ssg/internal/jsonline"
 )
 
 // chunkSize is how much is read at once. It is also how far after a decision its events are sure to be found.
@@ -253,9 +254,7 @@ func decode(line []byte) (Record, bool) {
 		return Record{}, false
 	}
 	var record Record
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	decoder.UseNumber() // Rules compare an argument's number as it was written.
-	if decoder.Decode(&record) == nil && len(bytes.TrimSpace(line[decoder.InputOffset():])) == 0 {
+	if jsonline.Decode(line, &record) == nil {
 		return record, true
 	}
 	if start := bytes.Index(line[1:], []byte(`{"v":`)); start >= 0 {

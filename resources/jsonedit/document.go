@@ -11,6 +11,8 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+
+	"ssg/internal/jsonline"
 )
 
 // Document is a file being edited. An edit that fails leaves it as it was.
@@ -66,7 +68,7 @@ func (d *Document) Get(path Path) (value any, found bool, err error) {
 		return map[string]any{}, true, nil
 	}
 	t, _ := d.follow(path)
-	value, err = d.decode(t.last())
+	err = jsonline.Decode(d.strict[t.last().start:t.last().end], &value)
 	return value, err == nil, err
 }
 
@@ -173,14 +175,13 @@ func (d *Document) withRoot() (*source, error) {
 }
 
 func (s *source) equal(old span, value any) bool {
-	wanted := style{}.render(value)
+	text, wanted := s.strict[old.start:old.end], style{}.render(value)
 	var compact bytes.Buffer
-	if json.Compact(&compact, s.strict[old.start:old.end]) == nil && compact.String() == wanted {
+	if json.Compact(&compact, text) == nil && compact.String() == wanted {
 		return true
 	}
-	have, errHave := s.decode(old)
-	want, errWant := decode([]byte(wanted))
-	return errHave == nil && errWant == nil && reflect.DeepEqual(have, want)
+	var have, want any
+	return jsonline.Decode(text, &have) == nil && jsonline.Decode([]byte(wanted), &want) == nil && reflect.DeepEqual(have, want)
 }
 
 // Remove takes out a member or an element, if it is there. Containers that this empties go too where the

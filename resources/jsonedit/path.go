@@ -3,7 +3,6 @@ package jsonedit
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -159,13 +158,4 @@ func (s *source) find(container span, at Path, step any) (int, error) {
 func (s *source) wrongType(value span, at Path, want string) error {
 	kinds := map[byte]string{'{': "an object", '[': "an array", '"': "a string", 'n': "null", 't': "a boolean", 'f': "a boolean"}
 	return ErrorAt(s.data, value.start, "%s must be %s, but is %s", at, want, cmp.Or(kinds[s.kind(value)], "a number"))
-}
-
-func (s *source) decode(value span) (any, error) { return decode(s.strict[value.start:value.end]) }
-
-func decode(text []byte) (value any, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	err = decoder.Decode(&value)
-	return value, err
 }

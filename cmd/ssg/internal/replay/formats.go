@@ -1,9 +1,7 @@
 package replay
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path"
@@ -14,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"ssg/hook/clients"
+	"ssg/internal/jsonline"
 )
 
 // formats is a function so that a hook does not pay for making the map.
@@ -28,13 +27,6 @@ func formats() map[string]format {
 	}
 }
 
-// decode keeps numbers as written, as a hook does.
-func decode(data []byte, into any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	return decoder.Decode(into)
-}
-
 func readClaude(t *transcript, line []byte) (uses []use, err error) {
 	var record struct {
 		Type, Cwd string
@@ -46,7 +38,7 @@ func readClaude(t *transcript, line []byte) (uses []use, err error) {
 			}
 		}
 	}
-	if err = decode(line, &record); record.Type != "assistant" && record.Type != "" {
+	if err = jsonline.Decode(line, &record); record.Type != "assistant" && record.Type != "" {
 		return nil, nil // Other kinds of record have other shapes.
 	}
 	t.workspace, t.cwd = cmp.Or(t.workspace, record.Cwd), cmp.Or(record.Cwd, t.cwd)
@@ -70,7 +62,7 @@ func readCodex(t *transcript, line []byte) ([]use, error) {
 			Action                            map[string]any
 		}
 	}
-	err, item := decode(line, &record), &record.Payload
+	err, item := jsonline.Decode(line, &record), &record.Payload
 	if record.Type == "session_meta" || record.Type == "turn_context" {
 		t.workspace = cmp.Or(item.Cwd, t.workspace)
 		return nil, nil
@@ -83,7 +75,7 @@ func readCodex(t *transcript, line []byte) ([]use, error) {
 	case record.Type != "response_item" || !strings.HasSuffix(item.Type, "_call"):
 		return nil, nil
 	case item.Type == "function_call":
-		err = decode([]byte(cmp.Or(arguments, "{}")), &event.Args)
+		err = jsonline.Decode([]byte(cmp.Or(arguments, "{}")), &event.Args)
 	case item.Type == "custom_tool_call":
 		event.Args = map[string]any{"input": item.Input}
 	case item.Type == "local_shell_call":
@@ -128,7 +120,7 @@ func readGemini(t *transcript, line []byte) (uses []use, err error) {
 		message
 		Set struct{ Messages []message } `json:"$set"`
 	}
-	if err := decode(line, &record); err != nil {
+	if err := jsonline.Decode(line, &record); err != nil {
 		return nil, err
 	}
 	if t.workspace == "" {
@@ -150,7 +142,7 @@ func geminiProject(transcript string) string {
 		return strings.TrimSpace(string(root))
 	}
 	var registry struct{ Projects map[string]string }
-	if data, err := os.ReadFile(folder + "/../../projects.json"); err == nil && decode(data, &registry) == nil {
+	if data, err := os.ReadFile(folder + "/../../projects.json"); err == nil && jsonline.Decode(data, &registry) == nil {
 		for root, name := range registry.Projects {
 			if name == path.Base(folder) {
 				return root
