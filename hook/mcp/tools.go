@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -129,8 +127,7 @@ func (b *toolbox) workspace(args arguments) string {
 
 func (b *toolbox) governed(dir string) bool {
 	project := b.Dirs.Project(dir)
-	_, err := os.Stat(filepath.Join(project, locate.DataDirName))
-	return project != "" && err == nil
+	return project != "" && locate.HasData(project)
 }
 
 func (b *toolbox) project(args arguments) string { return b.Dirs.Project(b.workspace(args)) }

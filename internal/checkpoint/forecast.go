@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ssg/internal/git"
+	"ssg/internal/locate"
 )
 
 // Fate is what a checkpoint would do with a path that a call names. Of a directory it is the worst of its contents.
@@ -112,7 +113,7 @@ func (s Store) couldHold(need int64) bool {
 // isRebuildable reports whether a directory is, or lies in, a rebuildable one of the project or of a repository.
 func (p Project) isRebuildable(ctx context.Context, path string, known map[string]bool) bool {
 	answer, ok := known[path]
-	if ok || path == p.Root || path == p.Home || path == filepath.Dir(path) || stampAt(filepath.Join(path, ".git")) != 0 {
+	if ok || path == p.Root || path == p.Home || path == filepath.Dir(path) || locate.HasGit(path) {
 		return answer
 	}
 	if dir, _, err := openDirectory(path); err == nil {

@@ -112,7 +112,7 @@ func (p *Project) settle(room *room) error {
 
 // HasTree reports whether the root is a project whose whole tree is saved.
 func (p Project) HasTree() bool {
-	return p.Root != p.Home && (stampAt(filepath.Join(p.Root, ".git")) != 0 || stampAt(filepath.Join(p.Root, locate.DataDirName)) != 0)
+	return p.Root != p.Home && (locate.HasData(p.Root) || locate.HasGit(p.Root))
 }
 
 // Name spells a path as the log does: relative inside the project, so that it survives a rename.

@@ -305,3 +305,14 @@ func TestForecast(t *testing.T) {
 		t.Error("with undo off nothing is saved, and a forecast never writes")
 	}
 }
+
+func TestAnEmptyGitDirectoryMakesNoProject(t *testing.T) {
+	b := newBench(t, config.Config{})
+	b.sh("rmdir .sigmashake; mkdir .git; echo 1 >a")
+	if b.call(func() {}).Taken {
+		t.Error("the tree was saved")
+	}
+	if b.sh("touch .git/HEAD"); !b.call(func() {}).Taken {
+		t.Error("a repository's tree was not saved")
+	}
+}

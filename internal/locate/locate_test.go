@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -10,8 +11,13 @@ import (
 
 func TestFindingTheProject(t *testing.T) {
 	home := t.TempDir()
-	for _, dir := range []string{".sigmashake", ".git", "plain/src", "repo/.git", "repo/src", "mono/.sigmashake", "mono/src", "mono/vendored/.git"} {
+	for _, dir := range []string{".sigmashake", "plain/src", "repo/src", "mono/.sigmashake", "mono/src", "linked/src", "empty/.git", "empty/src", "repo/empty/.git"} {
 		if err := os.MkdirAll(filepath.Join(home, dir), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, file := range []string{".git/HEAD", "repo/.git/HEAD", "mono/vendored/.git/HEAD", "linked/.git"} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(filepath.Join(home, file)), 0o755), os.WriteFile(filepath.Join(home, file), nil, 0o644)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -19,6 +25,9 @@ func TestFindingTheProject(t *testing.T) {
 	for _, c := range []struct{ start, project, installRoot string }{
 		{"plain/src", "plain/src", "plain/src"},
 		{"repo/src", "repo", "repo/src"},
+		{"linked/src", "linked", "linked/src"},
+		{"empty/src", "empty/src", "empty/src"},
+		{"repo/empty", "repo", "repo/empty"},
 		{"mono/src", "mono", "mono"},
 		{"mono/vendored", "mono", "mono/vendored"},
 	} {

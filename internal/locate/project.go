@@ -11,10 +11,10 @@ import (
 func (d Dirs) Project(workspace string) string {
 	gitRoot := ""
 	for dir := range d.candidates(workspace) {
-		if isDir(filepath.Join(dir, DataDirName)) {
+		if HasData(dir) {
 			return dir
 		}
-		if gitRoot == "" && exists(filepath.Join(dir, ".git")) {
+		if gitRoot == "" && HasGit(dir) {
 			gitRoot = dir
 		}
 	}
@@ -28,10 +28,10 @@ func (d Dirs) Project(workspace string) string {
 // above the git root, else start. It returns "" for the home directory and the file system's root.
 func (d Dirs) InstallRoot(start string) string {
 	for dir := range d.candidates(start) {
-		if isDir(filepath.Join(dir, DataDirName)) {
+		if HasData(dir) {
 			return dir
 		}
-		if exists(filepath.Join(dir, ".git")) {
+		if HasGit(dir) {
 			break
 		}
 	}
@@ -57,13 +57,19 @@ func (d Dirs) itself(dir string) string {
 	return ""
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
+// HasData reports whether a directory has .sigmashake.
+func HasData(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, DataDirName))
 	return err == nil && info.IsDir()
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
+// HasGit reports whether a directory is a git root. As for git, a .git directory without HEAD makes none: Codex's
+// sandbox puts an empty one in /tmp.
+func HasGit(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	if err == nil && info.IsDir() {
+		_, err = os.Lstat(filepath.Join(dir, ".git", "HEAD"))
+	}
 	return err == nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"ssg/internal/config"
+	"ssg/internal/locate"
 	"ssg/resources/internal/stat"
 )
 
@@ -113,7 +114,7 @@ func read(ctx context.Context, declared config.Pack, base string) (Content, erro
 	}
 	content, err := readDir(source, folder)
 	// Where a commit holds just these files, they can be restored after the directory has moved on.
-	if err == nil && declared.Digest == "" && stat.Exists(filepath.Join(source, ".git")) {
+	if err == nil && declared.Digest == "" && locate.HasGit(source) {
 		if head, err := readGit(ctx, source, "", folder); err == nil && head.Files.Digest() == content.Files.Digest() {
 			return head, nil
 		}
