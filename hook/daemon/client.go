@@ -54,7 +54,7 @@ func Status(dirs locate.Dirs) (Info, error) {
 	return info, nil
 }
 
-// HasRun reports whether a daemon has ever run for this user. Its lock stays when it ends.
+// HasRun reports whether a daemon has run since the last Stop. Its lock stays when it ends in any other way.
 func HasRun(dirs locate.Dirs) bool {
 	_, err := os.Lstat(dirs.DaemonSocket() + ".lock")
 	return err == nil
@@ -74,6 +74,7 @@ func Stop(dirs locate.Dirs) (stopped bool, err error) {
 	if _, err := io.CopyN(io.Discard, conn, maxAnswer); err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
 		return false, unresponsive(dirs)
 	}
+	_ = os.Remove(dirs.DaemonSocket() + ".lock") // It only tells HasRun.
 	return true, nil
 }
 
