@@ -105,7 +105,7 @@ func TestRulesSettingChangesItsOwnLevel(t *testing.T) {
 	if err != nil || changed < 0 || len(listing.Off) != 1 || listing.Off[0].ID != "keep-agent-hooks" {
 		t.Errorf("got %+v, %v", listing, err)
 	}
-	m.lints(`"no-force-psh", but no rule has that id; the nearest is no-force-push`, "about keep-ssg-on", "about no-disk-writes, a rule of the user level")
+	m.lints(`unknown field "typo"`, `"no-force-psh", but no rule has that id; the nearest is no-force-push`, "about keep-ssg-on", "about no-disk-writes, a rule of the user level")
 }
 
 // lints checks that lint finds just these problems.

@@ -107,15 +107,18 @@ func overruledSample(p *policy.Policy, allow *rules.Rule, budget *int) (found st
 	return found
 }
 
-// idleSettings finds entries of the rules setting that cannot be read, or name no rule of the level.
+// idleSettings finds settings that cannot be read, and entries of the rules setting that name no rule of the level.
 func idleSettings(p *policy.Policy, level *policy.Level) (problems rules.Problems) {
 	at := top(configOf(p, level))
 	for _, fault := range level.ConfigFaults {
+		at := rules.Position{File: at.File, Line: max(fault.Line, 1), Column: 1}
 		switch fault.Key {
 		case "rules":
 			problems = append(problems, rules.Errorf(at, "%s", fault.Message))
 		case "":
 			problems = append(problems, rules.Warnf(at, "no setting of this file counts: %s", fault.Message))
+		default:
+			problems = append(problems, rules.Warnf(at, "%s", fault.Message))
 		}
 	}
 	if level.Dir == "" || len(level.Config.Rules) == 0 || len(p.Levels) == 1 {

@@ -83,7 +83,7 @@ func lintWarnings(m site.Machine, status Status) []plan.Notice {
 	var notices []plan.Notice
 	for _, problem := range engine.Lint(m.Dirs.Home, m.Project).Problems {
 		told := slices.ContainsFunc(status.Findings, func(n plan.Notice) bool {
-			return !problem.Warning && (n.Level == plan.Failure && n.Address == rulesAddress || strings.Contains(n.Text, problem.Message))
+			return !problem.Warning && n.Level == plan.Failure && n.Address == rulesAddress || strings.Contains(n.Text, problem.Message)
 		})
 		if !told && len(notices) < 3 {
 			notices = append(notices, plan.Notice{Level: plan.Warning, Address: rulesAddress, Text: problem.Error(), Fix: "ssg lint lists all such findings."})
