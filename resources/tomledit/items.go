@@ -71,10 +71,7 @@ func AppendItem(data []byte, path []string, fields jsonedit.Object) ([]byte, err
 	if data = slices.Concat(data, []byte(text+eol)); len(s.data) > s.start {
 		data = s.withLine(len(s.data), eol+text)
 	}
-	if s, err = s.edited(path[:1], data); err != nil {
-		return nil, err
-	}
-	return s.data, nil
+	return dataOf(s.edited(path[:1], data))
 }
 
 func renderItem(path []string, fields jsonedit.Object, eol string) (string, error) {
@@ -130,13 +127,10 @@ func RemoveKey(data []byte, table []string, key string, header bool) ([]byte, er
 
 func remove(data []byte, table []string, pick func(*source) []statement) ([]byte, error) {
 	s, err := parse(data, table)
-	if err == nil {
-		s, err = s.edited(table, s.dropping(pick(s)))
-	}
 	if err != nil {
 		return nil, err
 	}
-	return s.data, nil
+	return dataOf(s.edited(table, s.dropping(pick(s))))
 }
 
 // Value decodes the value that those keys lead to. A broken file has none.

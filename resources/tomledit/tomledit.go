@@ -33,6 +33,10 @@ func SetTable(data []byte, table []string, fields []jsonedit.Field) ([]byte, err
 	for i := 0; err == nil && i < len(fields); i++ {
 		s, err = s.set(table, fields[i])
 	}
+	return dataOf(s, err)
+}
+
+func dataOf(s *source, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -52,10 +56,7 @@ func RemoveTable(data []byte, table []string) ([]byte, error) {
 	if err := s.refuseInline(table, func(st statement) bool { return st.above(table) }); err != nil {
 		return nil, err
 	}
-	if s, err = s.edited(table, s.without(table)); err != nil {
-		return nil, err
-	}
-	return s.data, nil
+	return dataOf(s.edited(table, s.without(table)))
 }
 
 // refuseInline fails where a key, rather than a header, defines the table or one of its parents.
