@@ -4,12 +4,7 @@ import "fmt"
 
 // TestsLaterField reports whether the rule tests a field that the first release does not know, and so cannot parse.
 func (r *Rule) TestsLaterField() bool {
-	for t := range r.condition.tests() {
-		if t.field > mcpToolField && t.field != inputField {
-			return true
-		}
-	}
-	return false
+	return r.condition.has(func(t *test) bool { return t.field > mcpToolField && t.field != inputField })
 }
 
 // Meaning is the same for two rules that decide and say the same, wherever and however they are written.

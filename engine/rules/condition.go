@@ -51,17 +51,18 @@ func (c *condition) negate() {
 }
 
 func (c *condition) tests() iter.Seq[*test] {
-	return func(yield func(*test) bool) { c.each(yield) }
+	return func(yield func(*test) bool) { c.has(func(t *test) bool { return !yield(t) }) }
 }
 
-func (c *condition) each(yield func(*test) bool) bool {
+// has reports whether one of the tests fits. A nil condition has none.
+func (c *condition) has(fits func(*test) bool) bool {
 	if c == nil {
-		return true
+		return false
 	}
 	if c.junction == single {
-		return yield(c.test)
+		return fits(c.test)
 	}
-	return !slices.ContainsFunc(c.operands, func(operand *condition) bool { return !operand.each(yield) })
+	return slices.ContainsFunc(c.operands, func(operand *condition) bool { return operand.has(fits) })
 }
 
 func (c *condition) String() string {

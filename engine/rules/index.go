@@ -101,19 +101,11 @@ func (c *condition) needs() (texts literals, safe bool) {
 }
 
 func (t *test) needs() (texts literals, safe bool) {
-	switch t.operator {
-	case glob:
+	if t.operator == glob {
 		return nil, checkGlob(t.value) == nil
-	case regex, lineRegex:
-		for _, choice := range t.pattern(false).needs {
-			if choice.shortest() > texts.shortest() {
-				texts = choice
-			}
-		}
-		safe = texts != nil // Such a pattern is sure to be RE2.
-	default:
-		texts, safe = literals{{text: t.value}}, true
 	}
+	texts = longest(t.literals())
+	safe = texts != nil // A pattern with literals is sure to be RE2.
 	if t.negated || t.field != commandField && t.field != contentField {
 		return nil, safe
 	}

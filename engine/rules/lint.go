@@ -47,20 +47,16 @@ func (r *Rule) brokenPatterns() Problems {
 
 func (r *Rule) idleDirectives() Problems {
 	var problems Problems
-	for _, check := range []struct {
-		applies bool
-		message string
-	}{
-		{r.Prompt != "" && r.Verdict != Ask, "PROMPT does nothing without ASK"},
-		{r.AlwaysAsk && r.Verdict != Ask, "APPROVAL does nothing without ASK"},
-		{r.Substitute != "" && r.Verdict != Force, "SUBSTITUTE does nothing without FORCE"},
-		{r.rewrite != nil && r.Verdict != Force, "REWRITE does nothing without FORCE"},
-		{r.Verdict == Force && r.Substitute == "" && r.rewrite == nil, "FORCE without SUBSTITUTE or REWRITE only denies"},
-	} {
-		if check.applies {
-			problems = append(problems, Warnf(r.Position, "rule %s: %s", r.ID, check.message))
+	warnIf := func(applies bool, message string) {
+		if applies {
+			problems = append(problems, Warnf(r.Position, "rule %s: %s", r.ID, message))
 		}
 	}
+	warnIf(r.Prompt != "" && r.Verdict != Ask, "PROMPT does nothing without ASK")
+	warnIf(r.AlwaysAsk && r.Verdict != Ask, "APPROVAL does nothing without ASK")
+	warnIf(r.Substitute != "" && r.Verdict != Force, "SUBSTITUTE does nothing without FORCE")
+	warnIf(r.rewrite != nil && r.Verdict != Force, "REWRITE does nothing without FORCE")
+	warnIf(r.Verdict == Force && r.Substitute == "" && r.rewrite == nil, "FORCE without SUBSTITUTE or REWRITE only denies")
 	return problems
 }
 
@@ -150,7 +146,7 @@ func (t *test) implies(other *test) bool {
 	switch {
 	case t.operator == other.operator && t.value == other.value:
 		return t.negated == other.negated
-	case t.negated || other.negated || t.operator == glob || t.operator == regex || t.operator == lineRegex:
+	case !t.isPlain() || other.negated:
 		return false
 	case t.operator == equals, other.operator == contains,
 		t.operator == other.operator && (t.operator == startsWith || t.operator == endsWith):

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -71,15 +70,9 @@ func (m *Matcher) seesAndHolds(r *Rule, a *Action) (bool, error) {
 func (r *Rule) sees(a *Action) bool {
 	byValue := a.Origin == OriginProjectScript || a.Origin == OriginExec
 	byField := a.Origin == OriginScript && (a.Place == "unknown" || a.Effect == "source")
-	if !byValue && !byField || r.Verdict == Allow {
-		return true
-	}
-	for t := range r.condition.tests() {
-		if t.field == originField && (byField || !t.negated && strings.Contains(t.value, a.Origin)) {
-			return true
-		}
-	}
-	return false
+	return !byValue && !byField || r.Verdict == Allow || r.condition.has(func(t *test) bool {
+		return t.field == originField && (byField || !t.negated && strings.Contains(t.value, a.Origin))
+	})
 }
 
 // NamesPath reports whether a rule matches an action by a test that its path passes, and not only by other tests.
@@ -108,13 +101,11 @@ func (m *Matcher) namesLine(c *condition, sent *Action) bool {
 		t := c.test
 		return t.field == commandField && t.operator == equals && !t.negated && t.value == sent.Command
 	}
-	for _, operand := range c.operands {
-		if m.namesLine(operand, sent) {
-			holds, err := m.holds(c, sent, nil)
-			return holds && err == nil
-		}
+	if !slices.ContainsFunc(c.operands, func(operand *condition) bool { return m.namesLine(operand, sent) }) {
+		return false
 	}
-	return false
+	holds, err := m.holds(c, sent, nil)
+	return holds && err == nil
 }
 
 func (m *Matcher) witnesses(r *Rule, a *Action) []*test {
@@ -297,14 +288,10 @@ func (m *Matcher) input(input map[string]any, key string) string {
 		return text
 	}
 	if _, known := m.inputs[key]; !known {
-		text, err := jsonline.Of(value)
-		if err != nil {
-			return fmt.Sprint(value)
-		}
 		if m.inputs == nil {
 			m.inputs = map[string]string{}
 		}
-		m.inputs[key] = strings.TrimSuffix(string(text), "\n")
+		m.inputs[key] = jsonline.Text(value)
 	}
 	return m.inputs[key]
 }

@@ -20,6 +20,26 @@ func (choice literals) shortest() int {
 	return len(slices.MinFunc(choice, func(a, b literal) int { return len(a.text) - len(b.text) }).text)
 }
 
+// longest picks the choice that is least likely to be met by chance, or nil if there is none.
+func longest(needs []literals) literals {
+	if len(needs) == 0 {
+		return nil
+	}
+	return slices.MaxFunc(needs, func(a, b literals) int { return a.shortest() - b.shortest() })
+}
+
+// literals lists what every text holds that the test finds.
+func (t *test) literals() []literals {
+	switch t.operator {
+	case glob:
+		return globLiterals(t.value)
+	case regex, lineRegex:
+		return t.pattern(false).needs
+	default:
+		return []literals{{{text: t.value}}}
+	}
+}
+
 // subject is a text under test, with the folded copy that many patterns share.
 type subject struct {
 	text   string

@@ -3,6 +3,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -36,21 +37,13 @@ func (v Verdict) Keyword() string {
 	return strings.ToUpper(string(v))
 }
 
+// rank puts a verdict that it does not know beside Block.
 func (v Verdict) rank() int {
-	switch v {
-	case Allow:
-		return 0
-	case Shadow:
-		return 1
-	case Log:
-		return 2
-	case Ask:
-		return 3
-	case Force:
-		return 4
-	default:
-		return 5
+	mild := []Verdict{Allow, Shadow, Log, Ask, Force}
+	if at := slices.Index(mild, v); at >= 0 {
+		return at
 	}
+	return len(mild)
 }
 
 // Target is the kind of action that a rule is about, and the capability of a tool.
@@ -152,23 +145,11 @@ func Summarize(list []Rule) []Summary {
 }
 
 // TestsContent reports whether the rule looks at what is written.
-func (r *Rule) TestsContent() bool {
-	for t := range r.condition.tests() {
-		if t.readsContent() {
-			return true
-		}
-	}
-	return false
-}
+func (r *Rule) TestsContent() bool { return r.condition.has((*test).readsContent) }
 
 // Tests reports whether the rule has a test on a field.
 func (r *Rule) Tests(field string) bool {
-	for t := range r.condition.tests() {
-		if fieldNames[t.field] == field {
-			return true
-		}
-	}
-	return false
+	return r.condition.has(func(t *test) bool { return fieldNames[t.field] == field })
 }
 
 // Samples lists commands and paths that the rule may be about: its examples, and the values that it looks for.
@@ -189,6 +170,24 @@ func (r *Rule) Samples() []string {
 		}
 	}
 	return samples
+}
+
+// PathGlobs returns globs that between them match each path that one of the rule's path tests looks for.
+func (r *Rule) PathGlobs() (globs []string) {
+	for t := range r.condition.tests() {
+		switch {
+		case t.field != pathField || t.negated:
+		case t.operator == glob:
+			globs = append(globs, bracesForBars(t.value))
+		case t.operator == equals:
+			globs = append(globs, t.value)
+		case t.operator == regex || t.operator == lineRegex:
+			globs = append(globs, "**")
+		default:
+			globs = append(globs, "*"+t.value+"*")
+		}
+	}
+	return globs
 }
 
 // Quote spells text as a string of the rule language.

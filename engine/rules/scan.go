@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -9,10 +8,11 @@ import (
 
 // requiredLiterals lists what a text must hold for a pattern to have any chance. It may list too little, never too
 // much. It knows only the everyday part of RE2's syntax, with lookaround, and lists nothing for a pattern that goes
-// beyond it. So a pattern that it lists anything for is sure to compile, and to take linear time. It is many times faster than regexp/syntax.
+// beyond it. So a pattern that it lists anything for is sure to compile, and to take linear time. It is many times
+// faster than regexp/syntax.
 func requiredLiterals(source string) []literals {
-	const longest = 2000 // Far below RE2's limit on size, whatever the repeat counts.
-	if len(source) > longest || !utf8.ValidString(source) {
+	const mostBytes = 2000 // Far below RE2's limit on size, whatever the repeat counts.
+	if len(source) > mostBytes || !utf8.ValidString(source) {
 		return nil
 	}
 	s := scanner{rest: source}
@@ -63,7 +63,7 @@ func (s *scanner) alternation(depth int) []literals {
 		if len(needs) == 0 {
 			return nil
 		}
-		choice = append(choice, slices.MaxFunc(needs, func(a, b literals) int { return a.shortest() - b.shortest() })...)
+		choice = append(choice, longest(needs)...)
 	}
 	return []literals{choice}
 }

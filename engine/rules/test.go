@@ -89,6 +89,11 @@ func (t *test) String() string {
 // looks reports whether the test costs a look at the disk or git.
 func (t *test) looks() bool { return t.field >= firstLookField && t.field < inputField }
 
+// isPlain reports whether the test passes only for texts that hold its value as it stands.
+func (t *test) isPlain() bool {
+	return !t.negated && t.operator != glob && t.operator != regex && t.operator != lineRegex
+}
+
 func (t *test) readsContent() bool {
 	return t.field == contentField || t.field == inputField && (t.key == "content" || t.key == "new_string")
 }
