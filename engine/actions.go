@@ -18,7 +18,7 @@ import (
 // machine is where a call is judged.
 type machine struct {
 	system paths.System
-	disk   disk.Disk // Nil for the real one.
+	disk   disk.Disk
 	// assumed holds the values of fields that are not to be looked up, for all actions that have them.
 	assumed map[string]string
 }

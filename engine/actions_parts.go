@@ -105,7 +105,7 @@ func (l *actionList) addAnywhere(part Part) error {
 }
 
 func (l *actionList) exists(name string) bool {
-	_, err := l.layout.Files().Lstat(l.absolute(name))
+	_, err := l.layout.Disk.Lstat(l.absolute(name))
 	return err == nil
 }
 

@@ -66,7 +66,7 @@ var corpusEvaluator Evaluator
 // judgeInState judges a command where every file exists and nothing about it can be proven, as with undo switched off.
 // A last comment such as "# state: exists=false loss=none" changes that.
 func judgeInState(command string) Decision {
-	on := machine{"linux", disk.In{Root: fstest.MapFS{"tmp": {Mode: fs.ModeDir}}}, map[string]string{
+	on := machine{"linux", disk.Disk{Root: fstest.MapFS{"tmp": {Mode: fs.ModeDir}}}, map[string]string{
 		rules.ExistsField: "true", rules.LossField: "unknown", rules.GitField: "untracked", rules.RemoteBranchField: "unknown",
 	}}
 	if _, state, given := strings.Cut(command, " # state: "); given {

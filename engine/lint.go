@@ -44,7 +44,7 @@ func LintPath(path string) (LintReport, error) {
 	case err != nil:
 		return report, err
 	case !info.IsDir():
-		source, err := disk.Real{}.ReadFile(path, policy.MaxFileSize)
+		source, err := disk.Disk{}.ReadFile(path, policy.MaxFileSize)
 		if err != nil {
 			return lint(&policy.Policy{Levels: []*policy.Level{{Files: []policy.File{{}}, Faults: []policy.Fault{{Path: path, Err: err}}}}}), nil
 		}

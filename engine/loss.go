@@ -49,7 +49,7 @@ func (l *actionList) lossOf(i int, matters func(loss.Grade) bool) (found loss.Lo
 		return l.lossAt(i, a.Paths[0], matters)
 	}
 	name, _ := l.layout.Resolve(a.Paths[0], true)
-	if info, err := l.layout.Files().Lstat(name); err == nil && !info.Mode().IsRegular() {
+	if info, err := l.layout.Disk.Lstat(name); err == nil && !info.Mode().IsRegular() {
 		return unknown // An archive or a copy fills a directory with names that the line does not show.
 	}
 	return l.lossAt(i, name, matters)

@@ -50,13 +50,13 @@ func (l *actionList) committedText(name string) string {
 	resolved, _ := l.layout.Resolve(name, true)
 	var data []byte
 	err := git.ErrNotInstalled
-	if repo, inGit := git.Find(filepath.FromSlash(resolved)); inGit && l.on.disk == nil {
+	if repo, inGit := git.Find(filepath.FromSlash(resolved)); inGit && l.on.disk.Root == nil {
 		rel, _ := l.layout.System.Within(filepath.ToSlash(repo.Root), resolved)
 		data, err = repo.Output(context.Background(), "cat-file", "blob", "HEAD:"+rel)
 	}
 	root, _ := l.layout.Resolve(cmp.Or(l.layout.Project, l.dir), true)
 	if _, inProject := l.layout.System.Within(root, resolved); inProject && errors.Is(err, git.ErrNotInstalled) {
-		data, _ = l.layout.Files().ReadFile(resolved, shell.MaxScriptLength) // What cannot be read is not committed.
+		data, _ = l.layout.Disk.ReadFile(resolved, shell.MaxScriptLength) // What cannot be read is not committed.
 	}
 	l.origins.committed[name] = string(data)
 	return string(data)
@@ -64,23 +64,22 @@ func (l *actionList) committedText(name string) string {
 
 // chainOf names the way from the call to an action in a script, and is empty for any other.
 func (l *actionList) chainOf(action *rules.Action) string {
-	var links []string
-	for i := range l.actions {
-		if &l.actions[i] != action || l.details[i].script == nil {
-			continue
-		}
-		links = []string{action.Command}
-		for script := l.details[i].script; script != nil; script = script.Parent {
-			links = append(links, script.Name)
-		}
+	script := l.detailOf(action).script
+	if script == nil {
+		return ""
+	}
+	links := []string{asLink(action.Command)}
+	for ; script != nil; script = script.Parent {
+		links = append(links, asLink(script.Name))
 	}
 	slices.Reverse(links)
-	for i, link := range links {
-		if short := []rune(strings.Join(strings.Fields(link), " ")); len(short) > maxLink {
-			links[i] = string(short[:maxLink]) + "..."
-		} else {
-			links[i] = string(short)
-		}
-	}
 	return strings.Join(slices.Compact(links), " > ")
+}
+
+func asLink(command string) string {
+	link := []rune(strings.Join(strings.Fields(command), " "))
+	if len(link) > maxLink {
+		return string(link[:maxLink]) + "..."
+	}
+	return string(link)
 }

@@ -75,18 +75,14 @@ func (l *actionList) grep() shell.Grep {
 
 // keyNames tells the model which keys a file of secrets sets, which is often all that it wanted to know.
 func (l *actionList) keyNames(m policy.Match) string {
-	if m.Verdict() != rules.Block || m.Action.Effect != string(shell.Read) || m.Level.Name == SelfProtection || !m.Rule.Tests("path") {
+	if m.Verdict() != rules.Block || m.Action.Effect != string(shell.Read) || m.Level.Name == SelfProtection || !m.Rule.Tests("path") ||
+		!l.detailOf(m.Action).onThisDisk {
 		return ""
 	}
 	var names []string
-	for i := range l.actions {
-		if &l.actions[i] != m.Action || !l.details[i].onThisDisk {
-			continue
-		}
-		for _, entry := range dotenv.Read(l.layout.Files(), pathOf(m.Action)) {
-			if !slices.Contains(names, entry.Key) {
-				names = append(names, entry.Key)
-			}
+	for _, entry := range dotenv.Read(l.layout.Disk, pathOf(m.Action)) {
+		if !slices.Contains(names, entry.Key) {
+			names = append(names, entry.Key)
 		}
 	}
 	if len(names) == 0 {

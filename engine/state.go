@@ -32,6 +32,16 @@ func (l *actionList) add(action rules.Action, known detail) {
 	l.actions, l.details = append(l.actions, action), append(l.details, known)
 }
 
+// detailOf finds the detail of an action that a judgement points to.
+func (l *actionList) detailOf(action *rules.Action) detail {
+	for i := range l.actions {
+		if &l.actions[i] == action {
+			return l.details[i]
+		}
+	}
+	return detail{}
+}
+
 func (l *actionList) look(i int, field string, fits func(string) bool) string {
 	a, known := &l.actions[i], &l.details[i]
 	if field == rules.LossField && l.call.Opener != "" {
@@ -147,7 +157,7 @@ func (l *actionList) takesGuard(use *shell.Git) bool {
 		case kind == guard.Directory && l.guard.Installed(name):
 			return true
 		case kind == guard.Hook:
-			if text, _ := l.layout.Files().ReadFile(name, 1<<20); names(string(text)) && (i >= len(taken) || !names(l.survey().Committed(name))) {
+			if text, _ := l.layout.Disk.ReadFile(name, 1<<20); names(string(text)) && (i >= len(taken) || !names(l.survey().Committed(name))) {
 				return true
 			}
 		}

@@ -27,7 +27,7 @@ type Layout struct {
 	Project string // Empty outside a project.
 	Home    string
 	Temp    string
-	Disk    disk.Disk // Nil means this machine's.
+	Disk    disk.Disk // The zero value is this machine's.
 
 	moved []alias // Directories that a variable can move, with their default spelling.
 	real  []alias // Where links lead that stand for the directories above. Nil until needed.

@@ -3,27 +3,17 @@ package paths
 import (
 	"io/fs"
 	"strings"
-
-	"ssg/engine/internal/disk"
 )
 
 // maxLinks is where Linux gives up on a chain of links.
 const maxLinks = 40
 
-// Files returns the disk that the paths lie on.
-func (l *Layout) Files() disk.Disk {
-	if l.Disk == nil {
-		return disk.Real{}
-	}
-	return l.Disk
-}
-
 // Stat describes the file that an absolute path leads to.
 func (l *Layout) Stat(name string) (fs.FileInfo, error) {
-	info, err := l.Files().Lstat(name)
+	info, err := l.Disk.Lstat(name)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		name, _ = l.Resolve(name, true)
-		return l.Files().Lstat(name)
+		return l.Disk.Lstat(name)
 	}
 	return info, err
 }
@@ -31,7 +21,7 @@ func (l *Layout) Stat(name string) (fs.FileInfo, error) {
 // Resolve follows the symbolic links in an absolute path as the kernel would, also where the target does not exist
 // yet. It follows a link in the last element only if last is set, and reports whether the result is a directory.
 func (l *Layout) Resolve(name string, last bool) (resolved string, isDir bool) {
-	s, files := l.System, l.Files()
+	s, files := l.System, l.Disk
 	done, rest := s.splitRoot(name)
 	for links := 0; rest != ""; {
 		element, after, more := strings.Cut(rest, "/")

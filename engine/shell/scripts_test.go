@@ -25,7 +25,7 @@ func envWith(files map[string]string) Env {
 		root[path.Join("home/dev/shop", name)] = &fstest.MapFile{Data: []byte(text)}
 	}
 	env := testEnv(POSIX)
-	env.Layout.Disk, env.Scripts, env.Secrets = disk.In{Root: root}, true, onlyDotenv{}
+	env.Layout.Disk, env.Scripts, env.Secrets = disk.Disk{Root: root}, true, onlyDotenv{}
 	return env
 }
 

@@ -10,58 +10,39 @@ import (
 	"path"
 )
 
-// Disk takes absolute paths with forward slashes.
-type Disk interface {
-	Lstat(name string) (fs.FileInfo, error)
-	Readlink(name string) (string, error)
-	// ReadDir returns up to limit entries, in no order. The limit is positive.
-	ReadDir(name string, limit int) ([]fs.DirEntry, error)
-	// ReadFile returns a regular file whole, or ErrTooLarge if it has more than limit bytes.
-	ReadFile(name string, limit int) ([]byte, error)
+// Disk takes absolute paths with forward slashes. The zero value is this machine's.
+type Disk struct {
+	Root fs.FS // Stands in for the root directory, as an fstest.MapFS can.
 }
+
+// Empty returns a disk without files.
+func Empty() Disk { return Disk{embed.FS{}} }
 
 // ErrTooLarge is the error for a file past the limit of ReadFile.
 var ErrTooLarge = errors.New("the file is too large")
 
-// Real is this machine's disk.
-type Real struct{}
-
-func (Real) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(name) }
-func (Real) Readlink(name string) (string, error)   { return os.Readlink(name) }
-
-func (Real) ReadDir(name string, limit int) ([]fs.DirEntry, error) {
-	return readDir(machine{}, name, limit)
-}
-
-func (Real) ReadFile(name string, limit int) ([]byte, error) { return readFile(machine{}, name, limit) }
-
 // machine opens absolute paths, which os.DirFS refuses.
 type machine struct{}
 
-func (machine) Open(name string) (fs.File, error)     { return os.Open(name) }
-func (machine) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+func (machine) Open(name string) (fs.File, error)      { return os.Open(name) }
+func (machine) Stat(name string) (fs.FileInfo, error)  { return os.Stat(name) }
+func (machine) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(name) }
+func (machine) ReadLink(name string) (string, error)   { return os.Readlink(name) }
 
-// In is a disk whose root directory is Root, such as an fstest.MapFS.
-type In struct{ Root fs.FS }
-
-// Empty returns a disk without files.
-func Empty() Disk { return In{embed.FS{}} }
-
-func (d In) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(d.Root, relative(name)) }
-func (d In) Readlink(name string) (string, error)   { return fs.ReadLink(d.Root, relative(name)) }
-
-func (d In) ReadDir(name string, limit int) ([]fs.DirEntry, error) {
-	return readDir(d.Root, relative(name), limit)
+// at returns the file system, and a path as that spells it.
+func (d Disk) at(name string) (fs.FS, string) {
+	if d.Root == nil {
+		return machine{}, name
+	}
+	return d.Root, path.Clean("./" + path.Clean("/"+name))
 }
 
-func (d In) ReadFile(name string, limit int) ([]byte, error) {
-	return readFile(d.Root, relative(name), limit)
-}
-
-func relative(name string) string { return path.Clean("./" + path.Clean("/"+name)) }
+func (d Disk) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(d.at(name)) }
+func (d Disk) Readlink(name string) (string, error)   { return fs.ReadLink(d.at(name)) }
 
 // open looks before it opens, since opening a named pipe would wait.
-func open(files fs.FS, name string, kind fs.FileMode) (fs.File, error) {
+func (d Disk) open(name string, kind fs.FileMode) (fs.File, error) {
+	files, name := d.at(name)
 	info, err := fs.Stat(files, name)
 	if err != nil {
 		return nil, err
@@ -72,8 +53,9 @@ func open(files fs.FS, name string, kind fs.FileMode) (fs.File, error) {
 	return files.Open(name)
 }
 
-func readDir(files fs.FS, name string, limit int) ([]fs.DirEntry, error) {
-	dir, err := open(files, name, fs.ModeDir)
+// ReadDir returns up to limit entries, in no order. The limit is positive.
+func (d Disk) ReadDir(name string, limit int) ([]fs.DirEntry, error) {
+	dir, err := d.open(name, fs.ModeDir)
 	if err != nil {
 		return nil, err
 	}
@@ -85,8 +67,9 @@ func readDir(files fs.FS, name string, limit int) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
-func readFile(files fs.FS, name string, limit int) ([]byte, error) {
-	file, err := open(files, name, 0)
+// ReadFile returns a regular file whole, or ErrTooLarge if it has more than limit bytes.
+func (d Disk) ReadFile(name string, limit int) ([]byte, error) {
+	file, err := d.open(name, 0)
 	if err != nil {
 		return nil, err
 	}

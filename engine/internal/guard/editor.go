@@ -57,7 +57,7 @@ func (g *Guard) SwitchesHooksOff(a *rules.Action, sources func() []string) bool 
 }
 
 func (g *Guard) read(name string) string {
-	text, _ := g.Layout.Files().ReadFile(name, 1<<20) // What cannot be read holds no setting.
+	text, _ := g.Layout.Disk.ReadFile(name, 1<<20) // What cannot be read holds no setting.
 	return string(text)
 }
 

@@ -216,7 +216,7 @@ func (g *Guard) Targets() []file {
 			g.follow(root, name+"/"+entry, f)
 		}
 		if dir := g.follow(root, name+"/"+locate.RulesDirName, f); dir != "" {
-			entries, _ := g.Layout.Files().ReadDir(dir, maxRuleFiles) // The policy reports what cannot be read.
+			entries, _ := g.Layout.Disk.ReadDir(dir, maxRuleFiles) // The policy reports what cannot be read.
 			for _, entry := range entries {
 				if entry.Type()&fs.ModeSymlink != 0 {
 					g.follow(root, name+"/"+locate.RulesDirName+"/"+entry.Name(), f)
@@ -238,7 +238,7 @@ func (g *Guard) follow(root, name string, f file) string {
 	for element := range strings.SplitSeq(name, "/") {
 		next := at + "/" + element
 		if _, known := g.resolved[next]; !known {
-			switch info, err := g.Layout.Files().Lstat(next); {
+			switch info, err := g.Layout.Disk.Lstat(next); {
 			case err == nil && info.Mode()&fs.ModeSymlink != 0:
 				g.resolved[next], _ = g.Layout.Resolve(next, true)
 			case err == nil || !strings.HasPrefix(root+"/"+name, next): // Behind a link, a file may yet be made.

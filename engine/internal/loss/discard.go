@@ -21,7 +21,7 @@ func (s *Survey) NamedFiles(use *shell.Git) (names []string) {
 	}
 	for _, operand := range use.Operands {
 		name := s.layout.System.Join(use.Dir, operand)
-		info, err := s.layout.Files().Lstat(name)
+		info, err := s.layout.Disk.Lstat(name)
 		isPattern := strings.HasPrefix(operand, ":") || err != nil && strings.ContainsAny(operand, "*?[")
 		if isPattern || err == nil && info.IsDir() {
 			return nil
@@ -44,7 +44,7 @@ func (s *Survey) OfDiscard(use *shell.Git, moved bool) Loss {
 	var found Loss
 	for _, name := range taken {
 		own := s.Of(name, func(Grade) bool { return false })
-		if _, err := s.layout.Files().Lstat(name); err != nil { // To delete a file is work too.
+		if _, err := s.layout.Disk.Lstat(name); err != nil { // To delete a file is work too.
 			own = s.AtLeastSaved(own)
 		}
 		if _, inProject := s.layout.System.Within(s.layout.Project, name); own.Grade == Saved && (!inProject || use.Worktree) {

@@ -132,7 +132,7 @@ func FixedStart(name string) string {
 
 // IsAbsent reports whether surely nothing has a path, or matches a glob.
 func (s *Survey) IsAbsent(name string) bool {
-	_, err := s.layout.Files().Lstat(FixedStart(name))
+	_, err := s.layout.Disk.Lstat(FixedStart(name))
 	return errors.Is(err, fs.ErrNotExist)
 }
 

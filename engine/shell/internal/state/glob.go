@@ -84,7 +84,7 @@ func (a *State) fold(name string) string {
 }
 
 func (a *State) list(dir string) (entries []fs.DirEntry, exists bool) {
-	entries, err := a.Layout.Files().ReadDir(dir+"/", max(1, maxEntries-a.entries)) // What cannot be listed, the shell cannot expand.
+	entries, err := a.Layout.Disk.ReadDir(dir+"/", max(1, maxEntries-a.entries)) // What cannot be listed, the shell cannot expand.
 	a.entries += len(entries)
 	return entries, !errors.Is(err, fs.ErrNotExist)
 }

@@ -88,7 +88,7 @@ func (a *State) fromDisk(name string) string {
 		if info, err := a.Layout.Stat(name); err != nil || info.Size() > MaxScriptBytes {
 			return ""
 		}
-		data, _ := a.Layout.Files().ReadFile(name, MaxScriptBytes) // What cannot be read is not followed.
+		data, _ := a.Layout.Disk.ReadFile(name, MaxScriptBytes) // What cannot be read is not followed.
 		if text = string(data); strings.Contains(text[:min(len(text), 1024)], "\x00") {
 			text = ""
 		}

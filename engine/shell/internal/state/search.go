@@ -145,7 +145,7 @@ func (a *State) secretsBelow(c *Command, grep Grep, root string, visit func(name
 	queue := []directory{{"", a.ignoresAbove(root, grep.IgnoreFiles)}}
 	for ; len(queue) > 0 && !a.searched.isSpent(); queue = queue[1:] {
 		below, dir := queue[0].below, path.Join(root, queue[0].below)
-		entries, _ := a.Layout.Files().ReadDir(dir+"/", mostEntries-a.searched.entries) // The search cannot list it either.
+		entries, _ := a.Layout.Disk.ReadDir(dir+"/", mostEntries-a.searched.entries) // The search cannot list it either.
 		a.searched.entries += entriesPerDir + len(entries)
 		ignores := queue[0].ignores
 		for _, entry := range entries {
@@ -180,7 +180,7 @@ func readOf(c *Command, name, operation string) fact.Fact {
 }
 
 func (a *State) matchInside(c *Command, grep Grep, name, printedName string) string {
-	content, err := a.Layout.Files().ReadFile(name, maxSecretFile)
+	content, err := a.Layout.Disk.ReadFile(name, maxSecretFile)
 	if err != nil || bytes.IndexByte(content, 0) >= 0 { // Of a binary file, a search prints only the name.
 		return ""
 	}
@@ -205,7 +205,7 @@ type ignore struct {
 // ignoresAbove reads the ignore files that hold for a directory from outside it, the weakest first.
 func (a *State) ignoresAbove(dir, names string) (ignores []ignore) {
 	for names != "" {
-		if _, err := a.Layout.Files().Lstat(dir + "/.git"); err == nil {
+		if _, err := a.Layout.Disk.Lstat(dir + "/.git"); err == nil {
 			return slices.Concat(a.ignoresIn(dir, a.Home()+"/.config/git/ignore"), a.readIgnores(dir, ".git/info/exclude"), ignores)
 		}
 		if path.Dir(dir) == dir {
@@ -222,7 +222,7 @@ func (a *State) ignoresAbove(dir, names string) (ignores []ignore) {
 func (a *State) readIgnores(dir, name string) []ignore { return a.ignoresIn(dir, dir+"/"+name) }
 
 func (a *State) ignoresIn(dir, file string) (ignores []ignore) {
-	content, _ := a.Layout.Files().ReadFile(file, maxSecretFile) // Most do not exist.
+	content, _ := a.Layout.Disk.ReadFile(file, maxSecretFile) // Most do not exist.
 	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			row := ignore{dir: strings.TrimSuffix(dir, "/") + "/"}

@@ -138,7 +138,7 @@ func (a *State) isFilled(name string) bool {
 		if a.filled == nil {
 			a.filled = map[string]bool{}
 		}
-		for _, entry := range dotenv.Read(a.Layout.Files(), a.opened[0]) {
+		for _, entry := range dotenv.Read(a.Layout.Disk, a.opened[0]) {
 			a.filled[entry.Key] = !plainValue().MatchString(strings.Trim(entry.Value, `"'`))
 		}
 	}
@@ -166,7 +166,7 @@ func (a *State) Open(c *Command, effect fact.Effect, name string) string {
 // PlainLines returns the lines of a named file, if all its secrets are sure to stand behind a "=".
 func (a *State) PlainLines(secret *Secret) (lines []string, ok bool) {
 	for _, read := range a.Facts[secret.from:secret.to] {
-		more, plain := dotenv.PlainLines(a.Layout.Files(), read.Path)
+		more, plain := dotenv.PlainLines(a.Layout.Disk, read.Path)
 		if !plain || read.Place != "" || strings.Contains(read.Path, "$") || more == nil && !a.IsHiddenName(path.Base(read.Path)) {
 			return nil, false
 		}
