@@ -168,7 +168,7 @@ type Server struct {
 	Loose bool // The file may hold comments.
 	// Committed means that the project's file must name no path of one machine, even without --portable.
 	Committed bool
-	// Home is how the first release spelt the home directory in a portable entry, where the file can.
+	// Home is how the file can spell the home directory, if it can.
 	Home string
 }
 

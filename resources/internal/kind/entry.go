@@ -13,11 +13,10 @@ type ObjectEntry struct {
 	Shared
 	At     jsonedit.Path // Empty for fields of the file's root.
 	Fields jsonedit.Object
-	Former jsonedit.Object // What an earlier ssg wrote in their place, and that still works.
 }
 
 func (e ObjectEntry) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	change, err := e.editJSON(view, e, present, func(doc *Document) error {
+	return e.editJSON(view, e, present, func(doc *Document) error {
 		if !present {
 			return e.remove(doc)
 		}
@@ -27,10 +26,6 @@ func (e ObjectEntry) Plan(view *reconcile.View, present bool) (plan.Change, erro
 		}
 		return doc.setFields(e.At, e.Fields)
 	})
-	if change.Action == plan.Update && change.Before == render(e.At, e.Former) {
-		markOutdated(&change)
-	}
-	return change, err
 }
 
 func (e ObjectEntry) remove(doc *Document) error {
@@ -53,31 +48,23 @@ func (e ObjectEntry) excerpt(text []byte) string {
 type TableEntry struct {
 	ID
 	Shared
-	Table          []string
-	Fields, Former jsonedit.Object
+	Table  []string
+	Fields jsonedit.Object
 }
 
 func (e TableEntry) Plan(view *reconcile.View, present bool) (plan.Change, error) {
-	change, err := e.editTOML(view, e, present, func(text []byte, _ *reconcile.Record) ([]byte, error) {
+	return e.editTOML(view, e, present, func(text []byte, _ *reconcile.Record) ([]byte, error) {
 		if present {
 			return tomledit.SetTable(text, e.Table, e.Fields)
 		}
 		return tomledit.RemoveTable(text, e.Table)
 	})
-	if change.Action == plan.Update && change.Before == e.render(e.Former) {
-		markOutdated(&change)
-	}
-	return change, err
 }
 
 func (e TableEntry) excerpt(text []byte) string {
+	var own []byte
 	if table, found, _ := tomledit.Get(text, e.Table); found {
-		return e.render(ownPart(table, e.Fields))
+		own, _ = tomledit.SetTable(nil, e.Table, ownPart(table, e.Fields)) // All of it was TOML.
 	}
-	return ""
-}
-
-func (e TableEntry) render(fields jsonedit.Object) string {
-	text, _ := tomledit.SetTable(nil, e.Table, fields) // Plan reports what cannot be written.
-	return string(text)
+	return string(own)
 }

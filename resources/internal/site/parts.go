@@ -1,7 +1,6 @@
 package site
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,7 +25,7 @@ type Part struct {
 	reconcile.Resource
 	Role  Role
 	Layer native.Layer // Of a LayerFile.
-	Argv  []string     // What a Server starts.
+	Argv  []string     // What a Server starts, with the client's own variables expanded.
 	// Unwanted marks a part that is to be absent.
 	Unwanted bool
 	// Shared marks a part that lives in the home and serves every project.
@@ -136,18 +135,17 @@ func fill(fields client.Fields, blanks map[client.Blank]any) jsonedit.Object {
 	return slices.DeleteFunc(object, func(field jsonedit.Field) bool { return field.Value == nil })
 }
 
-// serverProgram is how an MCP entry starts ssg, and how an earlier ssg spelt that.
-func (s Site) serverProgram(c client.Client) (argv []string, former string) {
+// serverProgram is how an MCP entry spells ssg, and what the client makes of that. A committed entry goes through no
+// shell, since none exists on every teammate's system.
+func (s Site) serverProgram(c client.Client) (spelt, expanded string) {
 	switch {
-	case !s.IsProject() || !s.Portable && !c.Server.Committed:
-		return []string{s.binary()}, s.binary()
-	case !s.Portable || s.IsWindows():
-		return []string{"ssg"}, "ssg"
-	case c.Server.Home != "":
-		former = c.Server.Home + "/.sigmashake/bin/ssg"
+	case !s.IsProject():
+	case s.Portable && c.Server.Home != "" && !s.IsWindows():
+		return c.Server.Home + "/.sigmashake/bin/ssg", s.binary()
+	case s.Portable || c.Server.Committed:
+		return "ssg", "ssg"
 	}
-	// As a hook does, but with ~, since some clients put their own text in the place of $HOME.
-	return []string{"/bin/sh", "-c", "exec " + strings.Replace(anyonesProgram, portableProgram, "~/.sigmashake/bin/ssg", 1) + ` "$@"`, "ssg"}, cmp.Or(former, "ssg")
+	return s.binary(), s.binary()
 }
 
 func (s Site) server(c client.Client, address, path string) Part {
@@ -155,17 +153,16 @@ func (s Site) server(c client.Client, address, path string) Part {
 	if len(s.Config.MCPTools) > 0 {
 		args = append(args, "--tools="+strings.Join(s.Config.MCPTools, ","))
 	}
-	fields := func(program ...string) jsonedit.Object {
-		argv := slices.Concat(program, args)
-		return fill(c.Server.Entry, map[client.Blank]any{client.Program: argv[0], client.Args: argv[1:], client.Argv: argv, client.Env: kind.Fields("SSG_CLIENT", c.Name)})
-	}
-	program, former := s.serverProgram(c)
+	program, expanded := s.serverProgram(c)
 	id, file := s.entryID(address), s.shared(path, !c.Server.Loose)
-	part := Part{Role: Server, Argv: slices.Concat(program, args), Unwanted: !s.WantsMCP()}
+	fields := fill(c.Server.Entry, map[client.Blank]any{
+		client.Program: program, client.Args: args, client.Argv: append([]string{program}, args...), client.Env: kind.Fields("SSG_CLIENT", c.Name),
+	})
+	part := Part{Role: Server, Argv: append([]string{expanded}, args...), Unwanted: !s.WantsMCP()}
 	if kind.IsTOML(path) {
-		part.Resource = kind.TableEntry{ID: id, Shared: file, Table: []string{c.Server.Under, client.EntryName}, Fields: fields(program...), Former: fields(former)}
+		part.Resource = kind.TableEntry{ID: id, Shared: file, Table: []string{c.Server.Under, client.EntryName}, Fields: fields}
 	} else {
-		part.Resource = kind.ObjectEntry{ID: id, Shared: file, At: jsonedit.Path{c.Server.Under, client.EntryName}, Fields: fields(program...), Former: fields(former)}
+		part.Resource = kind.ObjectEntry{ID: id, Shared: file, At: jsonedit.Path{c.Server.Under, client.EntryName}, Fields: fields}
 	}
 	return part
 }
