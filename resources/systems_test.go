@@ -41,7 +41,7 @@ func machineOf(t *testing.T, system, home, binary string, shortNames ...string) 
 func planAll(m Machine, scope config.Scope) (planned plan.Plan, commands []string, err error) {
 	planned, err = m.Reconciler().Plan(m.Init(Install{Clients: []string{"all"}, Scope: scope, TurnGate: new(true)}))
 	for _, change := range planned.Changes {
-		for _, match := range regexp.MustCompile(`"(?:command|bash|powershell)": "(.* hook .*)"`).FindAllStringSubmatch(change.After, -1) {
+		for _, match := range regexp.MustCompile(`(?:"(?:command|bash|powershell)":|command =) "(.* hook .*)"`).FindAllStringSubmatch(change.After, -1) {
 			commands = append(commands, match[1])
 		}
 	}
@@ -75,7 +75,7 @@ func TestWindowsHookCommandsNeedNoQuotes(t *testing.T) {
 					if strings.Contains(command, "hook gemini") || strings.Contains(command, "hook codex") || strings.Contains(command, "hook copilot") {
 						plain = strings.TrimSuffix(command, "; if (-not $?) { exit 2 }")
 					}
-					if strings.Contains(command, "hook qwen") {
+					if regexp.MustCompile(`hook (qwen|kimi|droid)`).MatchString(command) {
 						var blocks bool
 						if plain, blocks = strings.CutSuffix(command, " || exit 2"); !blocks {
 							t.Errorf("%s lets the call run without ssg", command)

@@ -239,7 +239,7 @@ var All = []Client{
 		},
 		Rewritten: []string{"~/.factory/settings.json"}, Writers: []string{"droid*"},
 		Hook: Hook{
-			Top: true, Loose: true, FailsOpen: true, Events: usualEvents[:2], LocalWins: true,
+			Top: true, Loose: true, FailsOpen: true, WindowsShell: Cmd, Events: usualEvents[:2], LocalWins: true,
 			Switches: []Switch{
 				{[]any{"hooksDisabled"}, true, `"hooksDisabled": true`},
 				{[]any{"hooks", "hooksDisabled"}, true, `"hooksDisabled": true`},
