@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"html/template"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,11 +27,12 @@ type card struct {
 	Asks      []engine.Step // Each action that a rule asks about.
 	Files     []fileChange
 	Patch     excerpt
-	Arguments excerpt // Of a tool that is not a shell.
+	Arguments excerpt // Without a shell's command.
 	Always    *offer  // Nil where no saved rule could answer the ask.
 	Fate      string  // What becomes of the call if nobody answers.
 
 	since, deadline, limit time.Time
+	onlyDescribed          bool // A shell call has no argument that changes how it runs.
 }
 
 func (s *server) newCard(hook *approval.Waiting) *card {
@@ -45,9 +47,12 @@ func (s *server) newCard(hook *approval.Waiting) *card {
 		Files: s.filesOf(request, patch != ""), Patch: excerptOf(patch, maxShown), Always: s.offerFor(request), Fate: fateOf(request),
 		since: time.Now(), deadline: hook.Deadline, limit: hook.Limit,
 	}
-	if hook.Call.Target != rules.Execution {
-		c.Arguments = argumentsOf(request.Arguments)
+	arguments := maps.Clone(request.Arguments)
+	if hook.Call.Target == rules.Execution { // An approval also covers the rest, such as leaving the client's sandbox.
+		maps.DeleteFunc(arguments, func(_ string, value any) bool { return value == hook.Record.Command })
+		c.onlyDescribed = len(arguments) == 1 && arguments["description"] != nil
 	}
+	c.Arguments = argumentsOf(arguments)
 	return c
 }
 
@@ -109,7 +114,7 @@ func (c *card) ListsAsks() bool {
 
 // OpensArguments reports whether the tool's arguments may hold something that no diff shows.
 func (c *card) OpensArguments() bool {
-	return c.Patch.Text == "" && (len(c.Files) == 0 || slices.ContainsFunc(c.Files, func(file fileChange) bool {
+	return c.Patch.Text == "" && !c.onlyDescribed && (len(c.Files) == 0 || slices.ContainsFunc(c.Files, func(file fileChange) bool {
 		return file.Verb == string(rules.Edit) && file.Note != "" || file.Diff.Text == ""
 	}))
 }

@@ -31,31 +31,10 @@ func patchIn(request approval.Request) (patch string) {
 	return patch
 }
 
-// writesOf lists what a call does to each file that it names: by the client's table, or else by the tool's shape.
-func writesOf(call engine.Call) (writes []engine.Part) {
-	for _, file := range call.Files {
-		write := engine.Part{Target: file.Target, Path: file.Path, Content: file.Content, Appends: call.Appends}
-		if file.Delete {
-			write.Like = engine.LikeDelete
-		}
-		writes = append(writes, write)
-	}
-	if path, _ := call.Input["path"].(string); writes == nil && path != "" && rules.Write.Covers(call.Target) {
-		content, _ := call.Input["content"].(string)
-		return []engine.Part{{Target: call.Target, Path: path, Content: content, Appends: call.Appends}}
-	}
-	for _, part := range call.Parts {
-		if call.Target == "" && rules.Write.Covers(part.Target) {
-			writes = append(writes, part)
-		}
-	}
-	return writes
-}
-
 // filesOf shows each file of a waiting call.
 func (s *server) filesOf(request approval.Request, isPatch bool) (list []fileChange) {
 	seen := map[[4]string]bool{}
-	for _, write := range writesOf(request.Call) {
+	for _, write := range s.writesOf(request.Call) {
 		key := [4]string{string(write.Target), write.Like, write.Path, write.Content + write.To}
 		if write.Target == rules.Edit && len(editOf(request, write.Path)) > 0 {
 			key[3] = "" // A batch names a file once for each replacement.
@@ -76,11 +55,13 @@ func (s *server) changesOf(request approval.Request, write engine.Part, isPatch 
 	path := s.absolute(call, write.Path)
 	now, exists, hidden := s.read(call, path)
 	change := fileChange{Verb: string(write.Target), Path: s.nameIn(call.Project, path)}
-	if !exists {
+	edit := editOf(request, write.Path)
+	// Only an edit with nothing to replace can make a file.
+	if !exists && (write.Target != rules.Edit || len(edit) > 0 && edit[0].Old == "") {
 		change.Verb = "create"
 	}
 	var text string
-	switch edit := editOf(request, write.Path); {
+	switch {
 	case write.Like == engine.LikeDelete:
 		change.Verb, text, change.Note = "delete", undo.Diff(now, ""), hidden
 	case write.Like == engine.LikeMove, write.Like == engine.LikeCopy:

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,6 +54,45 @@ func TestEachFileOfACardShowsItsOwnReplacements(t *testing.T) {
 		}
 		if got := strings.Join(shown, " "); got != c.want {
 			t.Errorf("%s shows %q, want %q", c.tool, got, c.want)
+		}
+	}
+}
+
+func TestACardShowsTheFileThatTheClientWillChange(t *testing.T) {
+	type object = map[string]any
+	dir := t.TempDir()
+	for name, text := range map[string]string{"a": "one\n", "b": "bee\n", "@b": "at\n", "deep/c": "sea\n"} {
+		if err := errors.Join(os.MkdirAll(filepath.Join(dir, "deep"), 0o700), os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := &server{Options: Options{Gate: &hook.Gate{Dirs: locate.Dirs{Home: t.TempDir()}}}}
+	for _, c := range []struct {
+		client, tool string
+		arguments    object
+		want         string
+	}{
+		{"gemini", "write_file", object{"file_path": "@a", "content": "new\n"}, "write a -one +new"},
+		{"gemini", "write_file", object{"file_path": "@b", "content": "new\n"}, "write @b -at +new"},
+		{"gemini", "replace", object{"file_path": "c", "old_string": "sea", "new_string": "C"}, "edit deep/c -sea +C"},
+		{"gemini", "replace", object{"file_path": "@c", "old_string": "sea", "new_string": "C"}, "edit deep/c -sea +C"},
+		{"gemini", "replace", object{"file_path": "d", "old_string": "x", "new_string": "y"}, "edit d -x +y"},
+		{"gemini", "replace", object{"file_path": "d", "old_string": "", "new_string": "y"}, "create d +y"},
+		{"codex", "apply_patch", object{"command": "*** Update File: a\n*** Move to: b\n*** Delete File: @b\n"}, "move a to b -bee +one delete @b -at"},
+	} {
+		call, err := clients.Describe(c.client, c.tool, c.arguments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		call.Dir, call.Project = dir, dir
+		request := approval.Request{Call: call, Arguments: c.arguments}
+		var shown []string
+		for _, file := range s.filesOf(request, patchIn(request) != "") {
+			_, lines, _ := strings.Cut(file.Diff.Text, "@@\n")
+			shown = append(append(shown, file.Verb, filepath.ToSlash(file.Path)), strings.Fields(lines)...)
+		}
+		if got := strings.Join(shown, " "); got != c.want {
+			t.Errorf("%s %v shows %q, want %q", c.tool, c.arguments, got, c.want)
 		}
 	}
 }
