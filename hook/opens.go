@@ -17,7 +17,7 @@ import (
 
 const (
 	// Looking whether the rules have changed costs more than the rest of an open, so a run of opens shares one look.
-	screenLife = 10 * time.Millisecond
+	screenLife = 50 * time.Millisecond
 	// Following the links to all guarded files takes a hundred system calls more, and they hardly ever change.
 	linksLife = time.Second
 	// While a program such as git rewrites the rules, a look may catch them half written and must not be shared.

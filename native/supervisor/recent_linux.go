@@ -41,11 +41,16 @@ func (r *recent) before(p procfs, c call) {
 	}
 	if c.file.thread != r.thread {
 		_ = r.root.Close()
-		r.thread, r.program, r.root = c.file.thread, p.program(c.file.thread), p.rootOf(c.file.thread)
+		r.thread, r.program, r.root = c.file.thread, "", p.rootOf(c.file.thread)
 	}
 	if c.operation == opExec {
 		r.thread = 0
-	} else if c.operation != opOpen {
+		return
+	}
+	if r.program == "" {
+		r.program = p.program(r.thread)
+	}
+	if c.operation != opOpen {
 		clear(r.files)
 	}
 }
