@@ -74,6 +74,9 @@ func (e *Evaluator) Inspect(home, project string, senders ...Sender) Inspection 
 
 func voidCalls(p *policy.Policy, project string, from Sender) []VoidCall {
 	unexcepted := p.Only(func(rule *rules.Rule) bool { return rule.Verdict != rules.Allow })
+	excepts := slices.ContainsFunc(p.Levels, func(level *policy.Level) bool {
+		return len(level.Approvals) > 0 || slices.ContainsFunc(level.Rules, func(rule *rules.Rule) bool { return rule.Verdict == rules.Allow })
+	})
 	var passing []VoidCall
 	lifted := map[string]int{}
 	for _, try := range harmful {
@@ -93,6 +96,8 @@ func voidCalls(p *policy.Policy, project string, from Sender) []VoidCall {
 				void.RuleID, void.Source = exception.RuleID, exception.Source
 			}
 			passing, lifted[void.RuleID] = append(passing, void), lifted[void.RuleID]+1
+		} else if !excepts {
+			return nil // Only an ALLOW can void a policy that stops anything.
 		}
 	}
 	nothingStops := len(passing) == len(harmful) && p.Level(UserLevel).Config.WantsStarter()

@@ -86,9 +86,6 @@ func (o *initOptions) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	// Most runs change nothing and find nothing, so the rules are tried meanwhile.
-	meanwhile := make(chan []plan.Notice, 1)
-	go func() { meanwhile <- run.machine.RulesNotices() }()
 	result, err := run.reconcile(run.machine.Init(request), func(proposed plan.Plan, before reconcile.State) error {
 		if before.TermsAccepted || o.acceptTerms {
 			return nil
@@ -102,9 +99,7 @@ func (o *initOptions) run(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	pending := len(result.Pending()) > 0
-	if len(<-meanwhile) > 0 || pending {
-		result.Notices = append(result.Notices, run.machine.RulesNotices()...)
-	}
+	result.Notices = append(result.Notices, run.machine.RulesNotices()...)
 	if err := run.show(result, "Everything is as declared."); err != nil {
 		return err
 	}
