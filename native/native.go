@@ -4,7 +4,7 @@ package native
 
 import (
 	"bytes"
-	"embed"
+	_ "embed"
 	"slices"
 	"strings"
 
@@ -50,8 +50,24 @@ const (
 	seccompSource = "hooks/src/ssg-seccomp.c"
 )
 
-//go:embed src/bash.sh src/bash.cmd src/bash.ps1 src/ssg-node-hook.cjs src/sitecustomize.py src/*.c
-var sources embed.FS
+var (
+	//go:embed src/bash.sh
+	shellText string
+	//go:embed src/bash.cmd
+	batchText string
+	//go:embed src/bash.ps1
+	powerShellText string
+	//go:embed src/ssg-node-hook.cjs
+	nodeText string
+	//go:embed src/sitecustomize.py
+	pythonText string
+	//go:embed src/libssg.c
+	libssgText string
+	//go:embed src/libssg-functions.c
+	functionsText string
+	//go:embed src/ssg-seccomp.c
+	seccompText string
+)
 
 // Entry is the file through which a layer starts, relative to the hooks directory. It is "" where the system
 // does not have the layer.
@@ -90,11 +106,7 @@ func Files(goos string, paths Paths) []File {
 	}
 	others := slices.DeleteFunc(slices.Clone(locate.Variables), func(name string) bool { return name == home })
 	// The home is baked in, so that a program that changes its own does not leave the user's rules behind.
-	bake := func(source string, literal func(string) string) []byte {
-		text, err := sources.ReadFile("src/" + source)
-		if err != nil {
-			panic(err) // The names are constants.
-		}
+	bake := func(text string, literal func(string) string) []byte {
 		baked := bytes.NewBuffer(make([]byte, 0, len(text)+1024))
 		_, _ = strings.NewReplacer( // A buffer takes all.
 			`"@BINARY@"`, literal(paths.Binary),
@@ -103,22 +115,22 @@ func Files(goos string, paths Paths) []File {
 			"@HOME_VARIABLE@", home,
 			"@VARIABLES@", strings.Join(others, " "),
 			"\r\n", "\n", // A checkout on Windows may have converted the sources.
-		).WriteString(baked, string(text))
+		).WriteString(baked, text)
 		return baked.Bytes()
 	}
 	files := []File{
-		{Name: Node.Entry(goos), Data: bake("ssg-node-hook.cjs", jsonLiteral), Layer: Node},
-		{Name: Python.Entry(goos), Data: bake("sitecustomize.py", byteLiteral), Layer: Python},
-		{Name: libssgSource, Data: append(bake("libssg.c", byteLiteral), bake("libssg-functions.c", byteLiteral)...), Layer: Libssg},
-		{Name: seccompSource, Data: bake("ssg-seccomp.c", byteLiteral), Layer: Seccomp},
+		{Name: Node.Entry(goos), Data: bake(nodeText, jsonLiteral), Layer: Node},
+		{Name: Python.Entry(goos), Data: bake(pythonText, byteLiteral), Layer: Python},
+		{Name: libssgSource, Data: bake(libssgText+functionsText, byteLiteral), Layer: Libssg},
+		{Name: seccompSource, Data: bake(seccompText, byteLiteral), Layer: Seccomp},
 	}
 	if goos != "windows" {
-		return append(files, File{Name: Shell.Entry(goos), Data: bake("bash.sh", shellLiteral), Executable: true, Layer: Shell})
+		return append(files, File{Name: Shell.Entry(goos), Data: bake(shellText, shellLiteral), Executable: true, Layer: Shell})
 	}
 	// cmd.exe misreads batch files with bare line feeds.
-	launcher := strings.ReplaceAll(string(bake("bash.cmd", powerShellLiteral)), "\n", "\r\n")
+	launcher := strings.ReplaceAll(string(bake(batchText, powerShellLiteral)), "\n", "\r\n")
 	return append(files,
-		File{Name: "bin/bash.ps1", Data: bake("bash.ps1", powerShellASCII), Layer: Shell},
+		File{Name: "bin/bash.ps1", Data: bake(powerShellText, powerShellASCII), Layer: Shell},
 		File{Name: Shell.Entry(goos), Data: []byte(launcher), Executable: true, Layer: Shell},
 	)
 }
