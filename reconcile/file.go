@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"ssg/internal/locate"
 )
 
 const maxFileSize = 64 << 20
@@ -118,10 +120,7 @@ func (v *View) followLinks(path string) string {
 		if existing, err := filepath.EvalSymlinks(path); err == nil {
 			return existing
 		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(realDir, target)
-		}
-		path = filepath.Clean(target)
+		path = locate.From(realDir, target)
 	}
 	return path
 }

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -126,13 +125,10 @@ func (s Store) ignoringIn(dir string, known map[string]ignoring) ignoring {
 
 // askIgnored says of each directory why it is left out, or "" if git does not ignore it or tracks a file in it.
 func askIgnored(ctx context.Context, repo git.Repo, dirs []string) []Why {
-	var in, out bytes.Buffer
-	for _, dir := range dirs {
-		in.WriteString(dir + "\x00")
-	}
+	var out strings.Builder
 	err := git.ErrNotInstalled
 	if repo.Root != "" {
-		err = repo.Stream(ctx, &in, &out, "check-ignore", "-z", "--stdin")
+		err = repo.Stream(ctx, strings.NewReader(strings.Join(dirs, "\x00")+"\x00"), &out, "check-ignore", "-z", "--stdin")
 	}
 	ignored := map[string]bool{}
 	for dir := range strings.SplitSeq(out.String(), "\x00") {

@@ -127,9 +127,4 @@ func (p Project) Name(path string) Name {
 }
 
 // Path is the reverse of Name.
-func (p Project) Path(name Name) string {
-	if filepath.IsAbs(string(name)) {
-		return string(name)
-	}
-	return filepath.Join(p.Root, string(name))
-}
+func (p Project) Path(name Name) string { return locate.From(p.Root, string(name)) }

@@ -72,9 +72,7 @@ func (d *Dirs) move(dir client.Dir, value string) {
 		where = filepath.Join(value, path.Base(dir.Default))
 	}
 	// A relative value would name another directory for every caller, so it counts from the home.
-	if where = filepath.Clean(where); !filepath.IsAbs(where) {
-		where = filepath.Join(d.Home, where)
-	}
+	where = From(d.Home, where)
 	if field := d.field(dir.Variable); field != nil {
 		*field = where
 	} else if value != "" {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"ssg/internal/checkpoint"
-	"ssg/internal/config"
 	"ssg/internal/locate"
 	"ssg/internal/undo"
 	"ssg/internal/undo/restore"
@@ -61,7 +60,7 @@ func saveAndRestore(ctx context.Context, temp string) error {
 	defer os.RemoveAll(home)
 	dirs, path := locate.Dirs{Home: home}, filepath.Join(home, "only-copy")
 	const id, text = "0", "the only copy\n"
-	project := checkpoint.Of(dirs, config.EffectiveUndo(config.Config{}, config.Config{})).Project("")
+	project := checkpoint.Load(dirs, "").Project("")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		return err
 	}

@@ -106,9 +106,7 @@ func read(ctx context.Context, declared config.Pack, base string) (Content, erro
 	if IsURL(source) {
 		return readGit(ctx, source, revision, folder)
 	}
-	if !filepath.IsAbs(source) {
-		source = filepath.Join(base, source)
-	}
+	source = locate.From(base, source)
 	if revision != "" || stat.Exists(filepath.Join(source, "HEAD")) && stat.Exists(filepath.Join(source, "objects")) {
 		return readGit(ctx, source, revision, folder)
 	}
