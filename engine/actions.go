@@ -117,24 +117,20 @@ func (l *actionList) addSent() {
 		if name != "" {
 			l.addToolFile(read, name, false)
 		}
-		l.addSearched(cmp.Or(name, "."), l.call.Globs)
-		l.addReads(l.grep().SecretsFound(cmp.Or(name, "."), l.call.Globs, shell.Env{Layout: l.layout, Dir: l.dir, Secrets: l}))
+		l.addSearched(l.grep(), cmp.Or(name, "."), l.call.Globs)
 	}
 }
 
 // addPicked adds the files that a read tool aims at with a glob, which some take in place of a path.
 func (l *actionList) addPicked(target rules.Target, name string) {
 	if target == rules.Read && l.call.Opener == "" && strings.ContainsAny(name, "*?[{") {
-		l.addSearched(".", []string{l.layout.System.Slashes(name)})
+		l.addSearched(shell.Grep{}, ".", []string{l.layout.System.Slashes(name)})
 	}
 }
 
-// addSearched adds a read of each glob, and of the files below dir that it picks.
-func (l *actionList) addSearched(dir string, globs []string) {
-	l.addReads(shell.Search(dir, globs, shell.Env{Layout: l.layout, Dir: l.dir, Likely: l.likelyPaths}))
-}
-
-func (l *actionList) addReads(facts []shell.Fact, err error) {
+// addSearched adds a read of each glob, and of the files below dir that a search shows.
+func (l *actionList) addSearched(grep shell.Grep, dir string, globs []string) {
+	facts, err := grep.Reads(dir, globs, l.env())
 	l.err = cmp.Or(l.err, err)
 	read := l.base
 	read.Target = rules.Read

@@ -93,7 +93,7 @@ func (l *actionList) addAnywhere(part Part) error {
 	if l.layout.System.IsAbs(l.layout.System.Slashes(part.Path)) {
 		return nil
 	}
-	found, err := shell.Search(".", []string{"**/" + part.Path}, shell.Env{Layout: l.layout, Dir: l.dir, Likely: l.likelyPaths})
+	found, err := shell.Grep{}.Reads(".", []string{"**/" + part.Path}, l.env())
 	action := l.base
 	action.Content = part.Content
 	for _, file := range found {

@@ -11,13 +11,16 @@ import (
 	"ssg/engine/shell"
 )
 
+func (l *actionList) env() shell.Env {
+	return shell.Env{Layout: l.layout, Dir: l.dir, Likely: l.likelyPaths, Secrets: l}
+}
+
 // addInner adds each command inside a shell line, and each file that it touches.
 func (l *actionList) addInner(line string) error {
-	system := l.layout.System
-	facts, err := shell.Analyze(line, shell.Env{
-		Layout: l.layout, Dir: l.dir, Dialect: dialectOf(system, l.call.Tool, line), Likely: l.likelyPaths, Secrets: l,
-		Variables: l.call.Dirs.ShellVariables(l.layout.Project), Scripts: l.base.Origin != rules.OriginExec,
-	})
+	env := l.env()
+	env.Dialect, env.Scripts = dialectOf(l.layout.System, l.call.Tool, line), l.base.Origin != rules.OriginExec
+	env.Variables = l.call.Dirs.ShellVariables(l.layout.Project)
+	facts, err := shell.Analyze(line, env)
 	if err != nil {
 		return fmt.Errorf("cannot check this command: %w", err)
 	}

@@ -70,6 +70,7 @@ func (l *actionList) grep() shell.Grep {
 		Fixed:   isSet("literal", "fixed_strings") || l.call.Input["IsRegex"] == false,
 		NoCase:  isSet("-i", "ignoreCase", "CaseInsensitive") || l.call.Client == "gemini" && !isSet("case_sensitive"),
 		Ignored: isSet("no_ignore"),
+		Context: slices.ContainsFunc([]string{"-A", "-B", "-C", "context", "before", "after"}, func(key string) bool { return l.call.Input[key] != nil }),
 	}
 }
 

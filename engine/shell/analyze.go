@@ -7,8 +7,10 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -81,13 +83,6 @@ func Analyze(line string, env Env) ([]Fact, error) {
 	return exported(a.State)
 }
 
-// Search lists what a tool reads that picks files below dir with globs. One that starts with "!" leaves files out.
-func Search(dir string, globs []string, env Env) ([]Fact, error) {
-	a := state.New(nil, env.Layout, env.Dir, nil, env.Likely, 0)
-	a.ReadPicked(&state.Command{}, state.Search{Dir: dir}, globs)
-	return exported(a)
-}
-
 // Code follows shell code and returns its output. What does not parse is split into commands as plain text.
 func (a *walker) Code(source, stdin string) string {
 	if !a.Spend(len(source)) {
@@ -97,6 +92,10 @@ func (a *walker) Code(source, stdin string) string {
 	statements, err := parse(source)
 	if delimiter := unclosedHeredoc(err); delimiter != "" { // Shells let the end of the text close it.
 		source += "\n" + delimiter + "\n"
+		statements, err = parse(source)
+	}
+	if err != nil && evalOfArray().MatchString(source) {
+		source = evalOfArray().ReplaceAllString(source, "$1")
 		statements, err = parse(source)
 	}
 	if errors.Is(err, state.ErrTooDeep) {
@@ -136,6 +135,9 @@ func parse(source string) (statements []*syntax.Stmt, err error) {
 	}
 	return statements, err
 }
+
+// evalOfArray matches eval a=(1 2), which bash takes and the parser does not. Without eval it means nearly the same.
+var evalOfArray = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\beval +(\w+\+?=\()`) })
 
 func unclosedHeredoc(err error) string {
 	failure, _ := errors.AsType[syntax.ParseError](err)

@@ -13,7 +13,7 @@ func OnLinkItself(effect Effect) bool { return fact.OnLinkItself(fact.Effect(eff
 
 // PickedBy returns the patterns in a search's filter, and the dotenv files that they match.
 //
-// Deprecated: Search looks at the disk, and at the names that the caller's rules are about.
+// Deprecated: Grep.Reads looks at the disk, and at the names that the caller's rules are about.
 func PickedBy(filter string) (names []string) {
 	if filter == "" || filter[0] == '!' {
 		return nil

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"ssg/engine/shell/internal/programs"
+	"ssg/engine/shell/internal/state"
 	"ssg/engine/shell/internal/val"
 )
 
@@ -35,6 +36,8 @@ func (a *walker) parameter(p *syntax.ParamExp) []string {
 		return []string{a.SomeNumber()}
 	case p.Exp != nil:
 		return a.operate(p, values)
+	case val.First(values) == "" && a.IsSure(state.NoUnset) && strings.Trim(p.Param.Value, "0123456789") == "": // The script ends here.
+		return []string{val.Unknown}
 	case p.Slice != nil && val.HasSecret(val.First(values)):
 		if a.isShort(p.Slice.Length) || p.Slice.Length == nil && a.isShort(p.Slice.Offset) && strings.Contains(a.text(p.Pos(), p.End()), "-") {
 			return []string{val.Unknown}

@@ -25,24 +25,28 @@ type Grep struct {
 	Pattern       string
 	Type          string // The extension of the files, if it is limited to one.
 	Fixed, NoCase bool
+	Context       bool // It also shows the lines around a match.
 	Ignored       bool // It also looks into ignored files.
 }
 
-// SecretsFound lists the reads of the secret files below dir in which a search would match.
-func (g Grep) SecretsFound(dir string, globs []string, env Env) ([]Fact, error) {
-	a := state.New(nil, env.Layout, env.Dir, nil, nil, 0)
+// Reads lists what the tool reads below dir: the files that its globs pick, and the secret ones in which it matches.
+// A glob that starts with "!" leaves files out. Without a pattern, it reads all that they pick.
+func (g Grep) Reads(dir string, globs []string, env Env) ([]Fact, error) {
+	a := state.New(nil, env.Layout, env.Dir, nil, env.Likely, 0)
 	env.tellSecrets(a)
-	find := val.Pattern{Texts: []string{g.Pattern}, Fixed: g.Fixed, NoCase: g.NoCase}.Finder()
-	grep := state.Grep{Search: state.Search{Dir: dir}, Finds: func(line string) bool { _, found := find(line); return found }}
+	c, grep := &state.Command{ShowsContext: g.Context}, state.Grep{Search: state.Search{Dir: dir}}
 	if !g.Ignored {
 		grep.IgnoreFiles = state.RipgrepIgnores
 	}
 	if g.Type != "" {
 		grep.Extensions = state.ExtensionsOf(g.Type)
 	}
-	if c := new(state.Command); g.Pattern != "" {
+	if g.Pattern != "" {
+		find := val.Pattern{Texts: []string{g.Pattern}, Fixed: g.Fixed, NoCase: g.NoCase}.Finder()
+		c.Finds = func(line string) bool { _, found := find(line); return found }
 		a.Show(c, a.SecretsFound(c, grep, globs))
 	}
+	a.ReadPicked(c, grep.Search, globs)
 	return exported(a)
 }
 

@@ -55,7 +55,7 @@ func (s *server) filesMeant(call engine.Call, part engine.Part) (parts []engine.
 		return []engine.Part{part}
 	}
 	env := shell.Env{Layout: paths.NewLayout(paths.System(runtime.GOOS), call.Project, s.Gate.Dirs), Dir: filepath.ToSlash(call.Dir)}
-	found, _ := shell.Search(".", []string{"**/" + part.Path}, env) // The call was judged by the same search.
+	found, _ := shell.Grep{}.Reads(".", []string{"**/" + part.Path}, env) // The call was judged by the same search.
 	for _, file := range found {
 		if part.Path = filepath.FromSlash(file.Path); s.exists(call, part.Path) {
 			parts = append(parts, part)

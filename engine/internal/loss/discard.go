@@ -38,7 +38,7 @@ func (s *Survey) OfDiscard(use *shell.Git, moved bool) Loss {
 		return Loss{}
 	}
 	repo, taken, ok := s.Taken(use)
-	if !ok || use.Tracked && s.hidesChanges(repo, use) {
+	if !ok || (use.Tracked || use.Submodules) && s.hidesChanges(repo, use) {
 		return Loss{Grade: Unknown}
 	}
 	var found Loss
@@ -91,11 +91,12 @@ func (s *Survey) hidesChanges(repo git.Repo, use *shell.Git) bool {
 		}
 		inner, ok := git.At(filepath.Join(repo.Root, name))
 		recurses, _ := s.git(repo, "config", "--bool", "submodule.recurse") // It fails where that is not set.
-		if !ok || !use.Worktree && !slices.Contains(recurses, "true") {
+		if !ok || !use.Worktree && !use.Submodules && !slices.Contains(recurses, "true") {
 			return false
 		}
 		changes, err := s.status(inner)
-		return err != nil || slices.ContainsFunc(changes, func(c change) bool { return c.state == Changed || use.Worktree })
+		return err != nil || slices.ContainsFunc(changes, func(c change) bool { return c.state == Changed || use.Worktree }) ||
+			use.Submodules && s.hidesChanges(inner, use)
 	})
 }
 

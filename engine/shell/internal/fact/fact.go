@@ -55,7 +55,7 @@ type Fact struct {
 // Detail is the rest of a fact, which the exported one takes over as it is.
 type Detail struct {
 	Script    *Script // Nil in the line itself.
-	Operation string  // Edit, Copy or Rename, where the effect alone does not tell.
+	Operation string  // One of the operations, where the effect alone does not tell.
 	Other     string  // Of a copy or a rename: the absolute path at its other end.
 	Git       *Git    // Nil where that is not known.
 	Contained bool    // Of a command: it changes no file but those that other facts name.
@@ -65,6 +65,7 @@ type Detail struct {
 const (
 	Edit   = "edit" // An overwrite that keeps what it does not change.
 	Copy   = "copy"
+	Mirror = "mirror" // A copy to the same name in another worktree.
 	Rename = "rename"
 	Match  = "match" // Only in a question about a secret file: a recursive search has matched in it.
 )
@@ -77,6 +78,7 @@ type Git struct {
 
 	Tracked, Untracked, Ignored bool // The files that it takes.
 	Stashes, History            bool
+	Submodules                  bool // The changes inside them.
 	MovesBranch                 bool // The current branch moves to Revision.
 	Worktree                    bool // Dir is a worktree, which goes.
 

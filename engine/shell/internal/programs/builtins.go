@@ -84,6 +84,9 @@ func alias(a *state.State, c *state.Command) {
 }
 
 func setParams(a *state.State, c *state.Command) {
+	if c.Has("u") || slices.Contains(c.All("o"), "nounset") {
+		a.SetSure(state.NoUnset, "on")
+	}
 	if c.Out = ""; len(c.Argv) == 1 {
 		c.Out = a.Environment(c)
 	} else if len(c.Operands) > 0 && !strings.HasPrefix(c.Operands[0], "+") {

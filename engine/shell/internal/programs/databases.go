@@ -18,7 +18,8 @@ func sqlClient(a *state.State, c *state.Command) {
 		runEmbedded(a, c, keyword)
 	}
 	if val.Among(c.Name, "sqlite3 sqlite duckdb") {
-		if a.File(c, fact.Read, c.Operand(0)); inline.IsScratchDatabase(a, c.Operand(0)) {
+		database := opt.Parse(c.Args(), "c f s cmd init separator newline nullvalue vfs maxsize mmap", opt.SingleDash).Operand(0)
+		if a.File(c, fact.Read, database); inline.IsScratchDatabase(a, database) && !containsAny(strings.ToLower(c.Text+c.Stdin), ".open attach") {
 			return
 		}
 	}

@@ -14,7 +14,7 @@ const (
 	// takesName are verbs after which a word is a name. Clouds have groups that are named like most other verbs.
 	takesName       = "describe|show|get|read|create|new|deploy|call|invoke|execute|ssh|pause|resume"
 	cloudVerbs      = "delete|delete-batch|destroy|terminate|purge|rm"
-	terraformValued = "chdir var var-file target state state-out out backup lock-timeout parallelism log-level working-dir terragrunt-working-dir config terragrunt-config"
+	terraformValued = "chdir var var-file target replace state state-out out backup lock-timeout parallelism log-level working-dir terragrunt-working-dir config terragrunt-config"
 	// resets are the tasks of frameworks that empty a database.
 	resets = "db:drop*|db:reset|db:purge|db:wipe|db:truncate*|db:migrate:reset|db:migrate:undo:all|db:seed:replant|db:schema:load|db:structure:load|ash.reset|ecto.drop|ecto.reset|" +
 		"migrat*[:/]fresh|migrat*:reset|migrat*:refresh|schema:fresh|schema:drop|doctrine:*:drop|doctrine:fixtures:load|d:[ds]:d|d:f:l"
@@ -59,13 +59,15 @@ var destructions = []subcommands{
 	{names: "npm pnpm yarn", verbs: "unpublish", effect: fact.DestroyInfra},
 	{names: "virsh multipass lxc incus", verbs: "undefine|vol-delete|delete|purge", effect: fact.DestroyInfra},
 	{
-		names: "docker podman nerdctl docker-compose podman-compose", valued: "H c p l " + dockerLongValued, effect: fact.DestroyData,
+		names: "docker podman nerdctl docker-compose podman-compose", valued: "H c p l " + dockerLongValued, effect: fact.DestroyData, spares: isTestStack,
 		verbs: "volume rm|remove|prune, system prune -volumes|a|all, system reset, down -v|volumes, compose down -v|volumes, stack rm",
 	},
 
 	// Data.
-	{names: "dropdb dropuser pg_dropcluster", verbs: "*", effect: fact.DestroyData},
-	{names: "mysqladmin mariadb-admin", verbs: "** drop", effect: fact.DestroyData},
+	{names: "dropdb", valued: "h p U host port username maintenance-db", verbs: "*", except: "*_test", effect: fact.DestroyData},
+	{names: "dropuser pg_dropcluster", verbs: "*", effect: fact.DestroyData},
+	{names: "mysqladmin mariadb-admin", verbs: "** drop", except: "** drop *_test", effect: fact.DestroyData},
+	{names: "mysqlimport mariadb-import", valued: "c h P S u p?", verbs: "-d|delete", effect: fact.DestroyData},
 	{names: "mongorestore", verbs: "-drop", effect: fact.DestroyData},
 	{names: "pg_restore", valued: "d f F h I j L n N p P S t T U", verbs: "-c|clean", except: "-l|list|f|file", effect: fact.DestroyData},
 	{names: "redis-cli valkey-cli keydb-cli", valued: redisValued, verbs: "flushall|flushdb, -cluster call * flushall|flushdb", effect: fact.DestroyData},

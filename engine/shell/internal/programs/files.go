@@ -30,7 +30,8 @@ var filePrograms = []program{
 	{names: "split csplit", valued: "a b C f l n t bytes lines number prefix", effect: fact.Read},
 	{names: "pr comm look tsort uuencode mlr csvcut csvlook", effect: fact.Read},
 	{names: "diff diff3 sdiff cmp colordiff vimdiff delta difft icdiff", valued: "x C D F I S U W X exclude exclude-from ignore-matching-lines label width", dry: "q brief", effect: fact.Read},
-	{names: "view xclip xsel wl-copy pygmentize highlight glow hexyl dotenv-linter envsubst", effect: fact.Read},
+	{names: "view xclip xsel wl-copy pygmentize highlight glow hexyl dotenv-linter", effect: fact.Read},
+	{names: "envsubst", dry: "v variables", run: envsubst},
 	{names: "iconv pandoc", valued: "f t", writes: "o output", effect: fact.Read},
 	{
 		names:  "grep egrep fgrep zgrep ggrep ugrep ag ack",

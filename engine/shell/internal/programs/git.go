@@ -88,6 +88,8 @@ func gitValued(verb string) string {
 		return "S G n L grep author format output"
 	case "config":
 		return "f file t type value comment blob default url"
+	case "worktree":
+		return "b B reason"
 	case "archive":
 		return "o output format prefix remote exec add-file"
 	}
@@ -243,6 +245,10 @@ func gitFiles(a *state.State, c *state.Command, verb string) {
 	case "apply":
 		if !c.Has("check cached stat numstat") {
 			patch(a, c)
+		}
+	case "worktree":
+		if isDir, _ := a.Stat(c.Operand(1)); c.Operand(0) == "add" && !isDir && a.Host == nil {
+			a.Worktrees[a.Key(c.Operand(1))] = workTreeRoot(a)
 		}
 	case "rev-parse":
 		gitDirectory(a, c)

@@ -65,6 +65,10 @@ func discarded(a *state.State, c *state.Command, verb string) *fact.Git {
 		return &fact.Git{Stashes: true}
 	case "worktree":
 		return &fact.Git{Dir: a.Absolute(c.Operand(1)), Worktree: true, Tracked: true, Untracked: true, Ignored: true}
+	case "submodule":
+		if c.Operand(0) == "update" {
+			return &fact.Git{Submodules: true}
+		}
 	case "filter-repo":
 		return &fact.Git{Tracked: true, Stashes: true, History: true}
 	}

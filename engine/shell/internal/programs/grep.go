@@ -25,12 +25,13 @@ func search(a *state.State, c *state.Command) {
 	if val.Among(c.Name, "rg ag ack") {
 		recursive = len(names) > 0 || !a.Piped && c.Stdin == val.Unknown
 	}
+	pattern, onlyMatch := patternOf(c), c.Has("o only-matching")
+	c.Finds, c.ShowsContext = finder(pattern, onlyMatch), c.Has("A B C after-context before-context context passthru 1 2 3 4 5 6 7 8 9")
 	if c.Out = c.Stdin; len(names) > 0 {
 		c.Out = a.Read(c, names...)
 	} else {
 		names = []string{"."}
 	}
-	pattern, onlyMatch := patternOf(c), c.Has("o only-matching")
 	filterSecrets(a, c, pattern, onlyMatch)
 	depth, _ := strconv.Atoi(c.Value("max-depth"))
 	filters := c.All("include g glob iglob")
@@ -39,9 +40,9 @@ func search(a *state.State, c *state.Command) {
 		a.ReadPicked(c, picked, filters)
 		if listed := a.Searches[a.Key(dir)]; listed.Glob == everyFile { // The files come from find.
 			listed.Except = append(picked.Except, listed.Except...)
-			c.Out += a.SecretsFound(c, state.Grep{Search: listed, Finds: grepOf(c, picked, pattern, onlyMatch).Finds}, filters)
+			c.Out += a.SecretsFound(c, state.Grep{Search: listed}, filters)
 		} else if recursive {
-			c.Out += a.SecretsFound(c, grepOf(c, picked, pattern, onlyMatch), filters)
+			c.Out += a.SecretsFound(c, grepOf(c, picked), filters)
 		}
 	}
 	if onlyMatch {
@@ -64,14 +65,19 @@ func patternOf(c *state.Command) val.Pattern {
 	}
 }
 
-// grepOf says which files a recursive search skips by itself.
-func grepOf(c *state.Command, picked state.Search, pattern val.Pattern, onlyMatch bool) state.Grep {
+// finder tells the lines of which a search prints more than a key's name.
+func finder(pattern val.Pattern, onlyMatch bool) func(line string) bool {
 	find := pattern.Finder()
-	grep := state.Grep{Search: picked, Finds: func(line string) bool {
+	return func(line string) bool {
 		match, found := find(line)
 		key, _, isSetting := strings.Cut(line, "=")
 		return found && (!onlyMatch || !isSetting || !strings.Contains(key+"=", match))
-	}}
+	}
+}
+
+// grepOf says which files a recursive search skips by itself.
+func grepOf(c *state.Command, picked state.Search) state.Grep {
+	grep := state.Grep{Search: picked}
 	unrestricted := 0
 	for _, flag := range c.Flags {
 		if val.Among(flag.Name, "u unrestricted") {

@@ -86,16 +86,20 @@ func isScratchOnPhone(name string) bool {
 }
 
 func docker(a *state.State, c *state.Command) {
-	c.Options = seekVerb(c.Args(), dockerValued, opt.Leading, "compose container cp run exec")
-	words, composes := c.Operands, strings.HasSuffix(c.Name, "compose")
+	c.Options = seekVerb(c.Args(), dockerValued, opt.Leading, "compose container cp run exec config")
+	outer, composes := c.Options, strings.HasSuffix(c.Name, "compose")
 	if val.Among(c.Operand(0), "compose container") {
-		composes = words[0] == "compose"
-		words = seekVerb(words[1:], dockerValued, opt.Leading, "cp run exec").Operands
+		composes, outer = c.Operand(0) == "compose", seekVerb(c.Operands[1:], dockerValued, opt.Leading, "cp run exec config")
 	}
+	words := outer.Operands
 	verb := val.First(words)
 	inner := opt.Parse(val.After(words, 1), containerOptions(words), opt.Leading)
 	h := &state.Host{Container: true, Throwaway: verb == "run" && !composes}
 	switch verb {
+	case "config", "convert":
+		if composes {
+			composeConfig(a, c, outer, opt.Parse(words[1:], "o output format hash", opt.Anywhere))
+		}
 	case "cp":
 		c.Options = opt.Parse(words[1:], "index", opt.Anywhere)
 		upload(a, c, c.Operands)
@@ -104,6 +108,15 @@ func docker(a *state.State, c *state.Command) {
 		argv := append(inner.All("entrypoint"), val.After(inner.Operands, 1)...)
 		a.OnHost(h, cmp.Or(inner.Value("w workdir"), containerDir), func() { a.RunRest(c, argv) })
 	}
+}
+
+// isTestStack reports whether compose takes down a stack whose project or first file is named for tests.
+func isTestStack(_ *state.State, c *state.Command) bool {
+	given := opt.Parse(c.Args(), dockerValued, opt.Anywhere)
+	name := cmp.Or(given.Value("p project-name"), path.Base(val.First(given.All("f file"))))
+	return slices.Contains(given.Operands, "down") && slices.ContainsFunc(wordsOf(strings.ReplaceAll(name, "_", "-")), func(word string) bool {
+		return val.Among(word, "test tests e2e ci")
+	})
 }
 
 // containerOptions lists the options with a value. Docker has about a hundred, so it goes by those without.

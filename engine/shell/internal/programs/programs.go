@@ -175,6 +175,9 @@ func touch(a *state.State, c *state.Command, row *program, names []string) {
 // wrap follows the command that a wrapper starts, after any NAME=value.
 func wrap(a *state.State, c *state.Command, operands []string) {
 	a.Subshell(func() {
+		if val.Among(c.Name, "env genv") && c.Has("i ignore-environment") {
+			a.ClearEnvironment()
+		}
 		operands = a.AssignAll(operands)
 		for len(operands) > 0 && (operands[0] == "--" || operands[0] == "-") {
 			operands = a.AssignAll(operands[1:])

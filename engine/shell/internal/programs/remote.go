@@ -56,7 +56,7 @@ var remoteServices = []subcommands{
 	// Clusters and their tools.
 	{names: "argocd flux velero eksctl kops rosa rancher kn kapp skaffold devspace okteto clusterctl talosctl kubeadm istioctl linkerd cilium tanzu juju ceph rbd rados", verbs: "reset|uninstall|kill-controller"},
 	{names: "nomad consul boundary waypoint", style: opt.SingleDash, verbs: "config delete, system gc, snapshot restore"},
-	{names: "etcdctl", valued: "endpoints", verbs: "compact|compaction"},
+	{names: "etcdctl", valued: "endpoints", verbs: "compact|compaction, role|user revoke-*"},
 	{names: "pulumi esc", valued: "s C stack cwd", except: "package"},
 
 	// Backups.
@@ -78,7 +78,8 @@ var remoteServices = []subcommands{
 	// Messaging and email.
 	{names: "kafka-consumer-groups kafka-configs kafka-acls kafka-streams-application-reset", verbs: "-delete|delete-offsets|delete-config|remove, -reset-offsets -execute"},
 	{names: "kafka-delete-records", verbs: "-offset-json-file"},
-	{names: "rpk kcl kaf kafkactl confluent pulsar-admin pulsarctl nats nsc temporal tctl", verbs: "* trim-prefix|clear-backlog|rmm|delete-*|offset-delete"},
+	{names: "rpk kcl kaf kafkactl confluent pulsar-admin pulsarctl nats nsc", verbs: "* trim-prefix|clear-backlog|rmm|delete-*|offset-delete"},
+	{names: "temporal tctl", except: "env"},
 	{names: "rabbitmqctl rabbitmqadmin", verbs: "reset|force_reset|forget_cluster_node|clear_*"},
 	{names: "celery rq", valued: "A app b broker", verbs: "empty", except: "worker|beat|multi"},
 	{names: "twilio sendgrid mailgun postmark resend vonage slack mailchimp ably pusher"},
@@ -97,7 +98,7 @@ var remoteServices = []subcommands{
 	{names: "wandb kaggle openai replicate mlflow", verbs: "gc, api *.delete", except: "artifact cache"},
 
 	// Secret stores.
-	{names: "vault bao", style: opt.SingleDash, verbs: "secrets|auth|audit disable, kv metadata delete, plugin deregister"},
+	{names: "vault bao", style: opt.SingleDash, verbs: "secrets|auth|audit disable, kv metadata delete, plugin deregister, operator raft remove-peer, operator raft snapshot restore"},
 	{names: "op bw bws lpass doppler infisical akeyless chamber berglas conjur pass gopass", except: "account"},
 }
 

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ var services = []program{
 	{names: "prisma supabase snow wp drush", run: sqlSubcommand},
 	{names: "manage.py django django-admin flask rails gitlab-rails artisan sail console symfony", valued: "c e command environment execute", run: framework},
 	{names: "redis-cli valkey-cli keydb-cli", valued: redisValued, run: redis},
+	{names: "vercel vc", valued: "S t environment git-branch id scope token", chdir: "cwd", run: vercel},
 	{names: "nsupdate", run: nsupdate},
 	{names: "mongo mongosh", valued: "f eval file", run: mongo},
 }
@@ -87,6 +89,12 @@ func gh(a *state.State, c *state.Command) {
 		a.Report(c, fact.DestroyInfra)
 	case !c.Has("help"):
 		a.Report(c, fact.DeleteRemote)
+	}
+}
+
+func vercel(a *state.State, c *state.Command) {
+	if c.Operand(0) == "env" && c.Operand(1) == "pull" && !c.Has("h help") {
+		a.File(c, fact.Overwrite, cmp.Or(c.Operand(2), ".env.local"))
 	}
 }
 

@@ -60,7 +60,8 @@ var stores = []subcommands{
 	{names: "rails", effect: fact.PrintSecret, verbs: "credentials:show"},
 
 	// Infrastructure's state.
-	{names: "terraform tofu terragrunt", effect: fact.PrintSecret, style: opt.SingleDash, verbs: "state pull, output -json, show -json", except: "show *, output *"},
+	{names: "terraform tofu terragrunt", effect: fact.PrintSecret, style: opt.SingleDash, verbs: "state pull, output -json, show", except: "show *, output *"},
+	{names: "terraform tofu terragrunt", effect: fact.PrintSecret, style: opt.SingleDash, verbs: "show *.tfstate|*/*.tfstate"},
 	{names: "terraform tofu terragrunt", effect: fact.PrintSecret, style: opt.SingleDash, verbs: "output * -raw|json", spares: namesNoSecret},
 	{names: "pulumi", effect: fact.PrintSecret, verbs: "-show-secrets"},
 }

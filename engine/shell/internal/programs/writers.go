@@ -145,11 +145,13 @@ func transfer(a *state.State, c *state.Command, moves bool) {
 		effect = fact.Create
 	}
 	mirrors := c.Name == "rsync" && slices.ContainsFunc(c.Flags, func(flag opt.Option) bool { return strings.HasPrefix(flag.Name, "del") && flag.Name != "delay-updates" })
-	if c.Operation = fact.Copy; moves {
-		c.Operation = fact.Rename
-	}
 	defer func() { c.Operation, c.Other = "", "" }()
 	for _, source := range sources {
+		if c.Operation = fact.Copy; moves {
+			c.Operation = fact.Rename
+		} else if entersNewWorktree(a, source, destinations(a, c, source, target)) {
+			c.Operation = fact.Mirror
+		}
 		if c.Other = ""; !overNetwork || !isRemote(target) {
 			c.Other = a.Key(destinations(a, c, source, target)[0])
 		}
@@ -176,6 +178,17 @@ func transfer(a *state.State, c *state.Command, moves bool) {
 			}
 		}
 	}
+}
+
+// entersNewWorktree reports whether a file goes to its own place in a worktree of the project that the line adds.
+func entersNewWorktree(a *state.State, source string, targets []string) bool {
+	for worktree, root := range a.Worktrees {
+		if name, inside := a.Layout.System.Within(root, a.Key(source)); inside && root == a.Layout.Project &&
+			slices.Contains(val.Each(targets, a.Key), worktree+"/"+name) {
+			return true
+		}
+	}
+	return false
 }
 
 // takeFrom reports what happens to the source of a copy or a move.

@@ -23,7 +23,10 @@ type Command struct {
 
 	Stdin string
 	Out   string // What it prints.
-	Shows string // The file whose committed content it prints.
+	// Finds says whether a search prints something of a line. It is nil for any other command.
+	Finds        func(line string) bool
+	ShowsContext bool   // The search also prints the lines around those.
+	Shows        string // The file whose committed content it prints.
 
 	// While they are set, these go into each fact.
 	Operation, Other string

@@ -157,7 +157,7 @@ func (a *State) File(c *Command, effect fact.Effect, name string) {
 		a.addFile(c, effect, dir, "")
 		return
 	}
-	a.addMatches(c, effect, a.glob(name), firstOfGlob)
+	a.addMatches(c, effect, name, a.glob(name), firstOfGlob)
 }
 
 func (a *State) addFile(c *Command, effect fact.Effect, name, place string) {
@@ -254,6 +254,7 @@ func (a *State) OnHost(h *Host, dir string, run func()) {
 	a.Subshell(func() {
 		a.Host, a.Dir = h, dir
 		a.Set("HOME", RemoteHome)
+		a.Set(cleared)
 		run()
 	})
 	a.Host = outer
@@ -269,7 +270,8 @@ func (a *State) elsewhere(c *Command, effect fact.Effect, name string) string {
 	}
 	switch {
 	case a.Host.Throwaway, a.Host.Container && effect == fact.Overwrite && !strings.HasPrefix(name, "/dev/"):
-	case a.Host.IsScratch != nil && a.Host.IsScratch(name),
+	case effect == fact.Overwrite && strings.HasPrefix(name, RemoteHome+"/") && val.Among(path.Ext(name), ".log .out .pid"), // Of a job that starts there.
+		a.Host.IsScratch != nil && a.Host.IsScratch(name),
 		a.Host.Container && slices.ContainsFunc(strings.Split(name, "/"), func(dir string) bool { return val.Among(dir, rebuiltDirs+" log logs") }):
 		a.addFile(c, effect, name, paths.Temp)
 	case val.StartsUnknown(name):

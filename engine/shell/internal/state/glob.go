@@ -90,10 +90,10 @@ func (a *State) list(dir string) (entries []fs.DirEntry, exists bool) {
 }
 
 // addMatches reports the first few matches, and of the others each that a rule may be about.
-func (a *State) addMatches(c *Command, effect fact.Effect, matches []match, first int) {
-	added := 0
+func (a *State) addMatches(c *Command, effect fact.Effect, pattern string, matches []match, first int) {
+	added, isWide := 0, strings.HasPrefix(path.Base(pattern), "*")
 	for _, file := range matches {
-		if added < maxMatches && (added < first || file.kind&fs.ModeSymlink != 0 || a.isLikely(file.name)) {
+		if added < maxMatches && (added < first || file.kind&fs.ModeSymlink != 0 || a.isLikely(file.name)) && (!isWide || !a.showsNothingOf(c, file.name)) {
 			a.addFile(c, effect, file.name, "")
 			added++
 		}
@@ -171,7 +171,7 @@ func (a *State) addFound(c *Command, effect fact.Effect, search Search) {
 		})...)
 	}
 	slices.SortFunc(found, func(x, y match) int { return strings.Compare(x.name, y.name) })
-	a.addMatches(c, effect, slices.CompactFunc(found, func(x, y match) bool { return x.name == y.name }), firstOfSearch)
+	a.addMatches(c, effect, pattern, slices.CompactFunc(found, func(x, y match) bool { return x.name == y.name }), firstOfSearch)
 }
 
 // walk returns the files below root that a pattern matches, the nearest first.

@@ -48,6 +48,9 @@ func (s *scope) Set(name string, values ...string) {
 // sureMark starts the name under which a variable's value is kept again while it is sure.
 const sureMark = "="
 
+// NoUnset names a variable that stands for set -u.
+const NoUnset = "-u"
+
 // SetSure assigns a value that is no guess, so that a script's conditions may rely on it.
 func (s *scope) SetSure(name, value string) {
 	s.Set(name, value)

@@ -193,7 +193,7 @@ func (a *State) FollowFile(c *Command, name string, follow func(text string)) {
 
 // FollowInput is FollowFile for what c reads on its input: text of the line's, or files given with < or cat.
 func (a *State) FollowInput(c *Command, follow func(text string)) {
-	if strings.Trim(c.Stdin, val.Unknown+"\n") != "" {
+	if strings.Trim(val.KeepSecrets(c.Stdin, nil), val.Unknown+"\n") != "" {
 		follow(c.Stdin)
 		return
 	}

@@ -3,11 +3,14 @@ package state
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"ssg/engine/internal/dotenv"
 	"ssg/engine/paths"
 	"ssg/engine/shell/internal/fact"
 	"ssg/engine/shell/internal/val"
@@ -82,7 +85,6 @@ func (b *searchBudget) isSpent() bool { return b.entries >= mostEntries }
 // Grep is a search through the content of all files below a directory.
 type Grep struct {
 	Search
-	Finds       func(line string) bool
 	SkipsHidden bool
 	IgnoreFiles string   // The names of those that it honours, such as .gitignore.
 	Extensions  []string // If set, it looks only at files with one of these.
@@ -115,7 +117,7 @@ func (a *State) SecretsFound(c *Command, grep Grep, filters []string) (found str
 	for _, root := range a.glob(a.Key(grep.Dir)) {
 		if a.searched.entries++; !root.kind.IsRegular() || root.name == a.Key(grep.Dir) {
 			a.secretsBelow(c, grep, root.name, func(name, below string) {
-				found += a.matchInside(c, grep, name, strings.TrimSuffix(grep.Dir, "/")+"/"+below)
+				found += a.matchInside(c, name, strings.TrimSuffix(grep.Dir, "/")+"/"+below)
 			})
 		}
 	}
@@ -179,21 +181,48 @@ func readOf(c *Command, name, operation string) fact.Fact {
 	return fact.Fact{Command: c.Text, Program: c.Name, Args: c.Args(), Effect: fact.Read, Path: name, Detail: fact.Detail{Operation: operation}}
 }
 
-func (a *State) matchInside(c *Command, grep Grep, name, printedName string) string {
-	content, err := a.Layout.Disk.ReadFile(name, maxSecretFile)
-	if err != nil || bytes.IndexByte(content, 0) >= 0 { // Of a binary file, a search prints only the name.
-		return ""
-	}
-	var lines []string
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
-		if line = strings.TrimRight(line, "\r\n"); len(lines) < maxKeptLines && grep.Finds(line) {
-			lines = append(lines, printedName+":"+line)
-		}
-	}
+func (a *State) matchInside(c *Command, name, printedName string) string {
+	lines, _ := a.secretLines(c, name)
 	if lines == nil || !a.IsSecret(readOf(c, name, fact.Match)) {
 		return ""
 	}
-	return a.NewSecret(c, Secret{Kind: InSearch, Lines: lines, path: name})
+	return a.NewSecret(c, Secret{Kind: InSearch, path: name, Lines: val.Each(lines, func(line string) string { return printedName + ":" + line })})
+}
+
+// secretLines returns the lines that a search prints of a file, but for the plain settings of a dotenv file.
+func (a *State) secretLines(c *Command, name string) (lines []string, readable bool) {
+	content, err := a.Layout.Disk.ReadFile(name, maxSecretFile)
+	if err != nil || bytes.IndexByte(content, 0) >= 0 { // Of a binary file, a search prints only the name.
+		return nil, false
+	}
+	_, isDotenv := dotenv.PlainLines(a.Layout.Disk, name)
+	isDotenv = isDotenv && a.IsLoadable(name) && !c.ShowsContext
+	for line := range strings.Lines(val.Plain(string(content))) {
+		if line = strings.TrimSuffix(line, "\n"); len(lines) < maxKeptLines && c.Finds(line) && (!isDotenv || !isPlainSetting(line)) {
+			lines = append(lines, line)
+		}
+	}
+	return lines, true
+}
+
+// plainSetting matches a comment that sets nothing, or a key with a switch, a port, a mode or an address of this machine.
+var plainSetting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(?:#[^=:]*|(?:export )?(\w+)=["']?(?:true|false|\d{1,5}|dev|development|local|test|staging|production|` +
+		`debug|info|warn|error|(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:/[a-z]{0,12}\d?)*)["']?)\s*$`)
+})
+
+func isPlainSetting(line string) bool {
+	match := plainSetting().FindStringSubmatch(line)
+	return match != nil && !val.IsTellingName(strings.ToUpper(match[1]))
+}
+
+// showsNothingOf reports whether a search finds no secret in a file of secrets, which a glob such as *.json may pick.
+func (a *State) showsNothingOf(c *Command, name string) bool {
+	if c.Finds == nil || !a.IsLoadable(name) {
+		return false
+	}
+	lines, readable := a.secretLines(c, name)
+	return readable && lines == nil
 }
 
 // ignore is a line of a file such as .gitignore.

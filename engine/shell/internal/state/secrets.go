@@ -56,7 +56,7 @@ type secrecy struct {
 	secrets  []*Secret
 	named    map[string]string // The values of inherited variables.
 	opened   []string          // Files that may have filled variables, and have not been looked at yet.
-	filled   map[string]bool
+	filled   []string
 	asked    int
 	latest   *Command
 	searched searchBudget
@@ -72,12 +72,18 @@ func (s *secrecy) NewSecret(c *Command, secret Secret) string {
 	return val.Secret(len(s.secrets) - 1)
 }
 
+// cleared names a variable that is set while the environment holds only what the line has put there.
+const cleared = sureMark + "-i"
+
+// ClearEnvironment drops the inherited variables, until the subshell ends.
+func (a *State) ClearEnvironment() { a.Set(cleared, "") }
+
 // Environment returns a value that stands for all variables. Its samples tell whether a filter would let secrets through.
 func (a *State) Environment(c *Command) string {
 	const samples = "API_KEY API_TOKEN SECRET_KEY CLIENT_SECRET PASSWORD DB_PASSWORD AUTH_TOKEN ACCESS_TOKEN PRIVATE_KEY CREDENTIALS DATABASE_URL " +
 		"POSTGRES_PASSWORD JWT_SECRET AWS_SECRET_ACCESS_KEY AZURE_CLIENT_SECRET GITHUB_TOKEN GH_TOKEN HF_TOKEN OPENAI_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY " +
 		"STRIPE_SECRET_KEY SLACK_BOT_TOKEN SUPABASE_SERVICE_KEY"
-	if a.Host != nil && a.Host.Throwaway {
+	if a.Host != nil && a.Host.Throwaway || a.variables[cleared] != nil && len(a.secrets) == 0 {
 		return val.Unknown
 	}
 	return a.NewSecret(c, Secret{Kind: InEnvironment, Lines: val.Each(strings.Fields(samples), func(name string) string { return name + "=" + val.Unknown })})
@@ -135,14 +141,19 @@ var plainValue = sync.OnceValue(func() *regexp.Regexp {
 // isFilled reports whether a secret file that the line has loaded sets a variable.
 func (a *State) isFilled(name string) bool {
 	for ; len(a.opened) > 0; a.opened = a.opened[1:] {
-		if a.filled == nil {
-			a.filled = map[string]bool{}
-		}
-		for _, entry := range dotenv.Read(a.Layout.Disk, a.opened[0]) {
-			a.filled[entry.Key] = !plainValue().MatchString(strings.Trim(entry.Value, `"'`))
+		a.filled = append(a.filled, a.SecretKeys(a.opened[0])...)
+	}
+	return slices.Contains(a.filled, name)
+}
+
+// SecretKeys lists the keys of a dotenv file whose values may be secrets.
+func (a *State) SecretKeys(file string) (keys []string) {
+	for _, entry := range dotenv.Read(a.Layout.Disk, a.Key(file)) {
+		if value := strings.Trim(entry.Value, `"'`); !plainValue().MatchString(value) || value != "" && val.IsTellingName(entry.Key) {
+			keys = append(keys, entry.Key)
 		}
 	}
-	return a.filled[name]
+	return keys
 }
 
 // Open reports a read or a source of a file. It returns a value that stands for its secrets, or "" if the rules see none.

@@ -60,6 +60,7 @@ type State struct {
 	Consumers  map[string]func(input string) // The commands behind >(...), by the name that stands for them.
 	Links      map[string]string
 	GitAliases map[string]string
+	Worktrees  map[string]string // Those that the line adds, each with the work tree that it is added from.
 	Diffs      []*fact.Git       // What each git diff of the line shows.
 	Staged     []fact.Git        // What the line has added to the index.
 	Searches   map[string]Search // What a name that a search has printed stands for.
@@ -82,7 +83,7 @@ func New(walker Walker, layout *paths.Layout, dir string, variables map[string]s
 		Written: contents{}, Consumers: map[string]func(string){}, Links: map[string]string{}, GitAliases: map[string]string{},
 		scripts:  scripts{onDisk: map[string]string{}, factLimit: maxFacts, lineSize: length},
 		secrecy:  secrecy{IsLoadable: func(string) bool { return false }},
-		Searches: map[string]Search{}, spare: spareWork,
+		Searches: map[string]Search{}, Worktrees: map[string]string{}, spare: spareWork,
 		likely: sync.OnceValue(func() []likely {
 			if globs == nil {
 				return nil
