@@ -37,9 +37,10 @@ type actionList struct {
 	on       machine
 	surveyed *loss.Survey
 	earlier
-	origins origins
-	details []detail // Of each action.
-	err     error    // Of a search.
+	origins   map[*shell.Script]string
+	committed map[string]string // What git holds of each script's file.
+	details   []detail          // Of each action.
+	err       error             // The first of the analysis.
 }
 
 func newActionList(p *policy.Policy, call Call, on machine) *actionList {
@@ -76,10 +77,9 @@ func actionsOf(p *policy.Policy, call Call, on machine) (*actionList, error) {
 		list.addPicked(file.Target, file.Path)
 	}
 	if call.Target == rules.Execution {
-		if err := list.addInner(list.base.Line); err != nil {
-			return nil, err
-		}
+		list.addInner(list.base.Line)
 	}
+	list.addParts()
 	return list, list.err
 }
 

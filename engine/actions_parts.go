@@ -43,7 +43,7 @@ const (
 )
 
 // addParts adds the actions of each part. Rules on the tool and its input see in them what the call sent.
-func (l *actionList) addParts() error {
+func (l *actionList) addParts() {
 	call, base, dir := l.call, l.base, l.dir
 	defer func() { l.call, l.base, l.dir = call, base, dir }()
 	for _, part := range call.Parts {
@@ -54,19 +54,15 @@ func (l *actionList) addParts() error {
 		l.call.Globs, l.call.Lists, l.call.Appends = part.Globs, part.Lists, part.Appends
 		l.call.Input = map[string]any{"command": part.Command, "path": part.Path, "content": part.Content}
 		l.base.Target, l.base.Command, l.base.Line = part.Target, part.Command, part.Command
-		if err := l.addPart(part); err != nil {
-			return err
-		}
+		l.addPart(part)
 	}
-	return l.err
 }
 
-func (l *actionList) addPart(part Part) error {
-	switch {
+func (l *actionList) addPart(part Part) {
+	switch action := l.base; {
 	case part.Unless != "" && l.exists(part.Unless):
-		return nil
 	case part.Anywhere:
-		return l.addAnywhere(part)
+		l.addAnywhere(part)
 	case part.Like != "":
 		line := part.Like
 		for _, name := range []string{part.Path, part.To} {
@@ -75,33 +71,30 @@ func (l *actionList) addPart(part Part) error {
 			}
 		}
 		l.call.Tool, l.base.Target = "bash", rules.Execution
-		return l.addInner(line)
+		l.addInner(line)
 	case part.Language == SQL:
-		action := l.base
 		action.Inner, action.Effect = true, string(shell.EffectOfSQL(part.Command))
 		l.add(action, detail{})
-		return nil
+	default:
+		if l.addSent(); part.Target == rules.Execution {
+			l.addInner(part.Command)
+		}
 	}
-	l.addSent()
-	if part.Target == rules.Execution {
-		return l.addInner(part.Command)
-	}
-	return nil
 }
 
-func (l *actionList) addAnywhere(part Part) error {
+func (l *actionList) addAnywhere(part Part) {
 	if l.layout.System.IsAbs(l.layout.System.Slashes(part.Path)) {
-		return nil
+		return
 	}
-	found, err := shell.Grep{}.Reads(".", []string{"**/" + part.Path}, l.env())
 	action := l.base
 	action.Content = part.Content
+	found, err := shell.Grep{}.Reads(".", []string{"**/" + part.Path}, l.env())
+	l.err = cmp.Or(l.err, err)
 	for _, file := range found {
 		if l.exists(file.Path) {
 			l.addToolFile(action, file.Path, false)
 		}
 	}
-	return err
 }
 
 func (l *actionList) exists(name string) bool {

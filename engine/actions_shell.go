@@ -16,13 +16,13 @@ func (l *actionList) env() shell.Env {
 }
 
 // addInner adds each command inside a shell line, and each file that it touches.
-func (l *actionList) addInner(line string) error {
+func (l *actionList) addInner(line string) {
 	env := l.env()
 	env.Dialect, env.Scripts = dialectOf(l.layout.System, l.call.Tool, line), l.base.Origin != rules.OriginExec
 	env.Variables = l.call.Dirs.ShellVariables(l.layout.Project)
 	facts, err := shell.Analyze(line, env)
 	if err != nil {
-		return fmt.Errorf("cannot check this command: %w", err)
+		l.err = cmp.Or(l.err, fmt.Errorf("cannot check this command: %w", err))
 	}
 	for _, fact := range facts {
 		if l.startedByOther(fact.Program) {
@@ -50,7 +50,6 @@ func (l *actionList) addInner(line string) error {
 		action.Place, action.Paths = fact.Place, []string{fact.Path}
 		l.add(action, detail{script: fact.Script})
 	}
-	return nil
 }
 
 // operationOf tells a discard of named files from that of a tree, and a copy between worktrees from others.

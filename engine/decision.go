@@ -43,13 +43,13 @@ func (l *actionList) decidedBy(m policy.Match) Decision {
 		decision.Reason += " What would go: " + lost + "."
 	}
 	decision.Reason += l.keyNames(m)
-	if rule.Verdict == rules.Ask {
-		decision.Prompt, decision.AlwaysAsk = rule.Prompt, rule.AlwaysAsk
-	}
 	if chain := l.chainOf(m.Action); chain != "" {
 		decision.Reason += " It comes from: " + chain
 	}
-	if rule.Verdict == rules.Force {
+	switch rule.Verdict {
+	case rules.Ask:
+		decision.Prompt, decision.AlwaysAsk = rule.Prompt, rule.AlwaysAsk
+	case rules.Force:
 		decision.Substitute = rule.Substitute
 	}
 	return decision

@@ -36,23 +36,23 @@ type Evaluator struct {
 }
 
 // Evaluate decides a call. It never panics: any failure is a block that names the cause.
-func (e *Evaluator) Evaluate(call Call) Decision {
-	return e.decide(call, func(p *policy.Policy) Decision {
-		if decision, ok := probe(call); ok {
-			return decision
-		}
-		decision, rule := judge(p, call, thisMachine)
-		if decision.Verdict == rules.Force {
-			decision = rewritten(p, call, decision, rule)
-		}
-		return withCatalogs(p, call, decision)
-	})
+func (e *Evaluator) Evaluate(call Call) Decision { return decide(call, e.policyOf, evaluate) }
+
+func evaluate(p *policy.Policy, call Call) Decision {
+	if decision, ok := probe(call); ok {
+		return decision
+	}
+	decision, rule := judge(p, call, thisMachine)
+	if decision.Verdict == rules.Force {
+		decision = rewritten(p, call, decision, rule)
+	}
+	return withCatalogs(p, call, decision)
 }
 
 // Content judges a write only by the rules that stop a write for its content, and by the ALLOW rules that make
 // exceptions to them. It is for files that were written where no hook saw the content.
 func (e *Evaluator) Content(call Call) Decision {
-	return e.decide(call, func(p *policy.Policy) Decision {
+	return decide(call, e.policyOf, func(p *policy.Policy, call Call) Decision {
 		decision, _ := judge(p.Only(func(rule *rules.Rule) bool {
 			return rule.Verdict == rules.Allow || rule.Verdict.Stops() && rule.TestsContent()
 		}), call, thisMachine)
@@ -60,7 +60,7 @@ func (e *Evaluator) Content(call Call) Decision {
 	})
 }
 
-func (e *Evaluator) decide(call Call, by func(*policy.Policy) Decision) (decision Decision) {
+func decide(call Call, load func(Call) *policy.Policy, by func(*policy.Policy, Call) Decision) (decision Decision) {
 	start := time.Now()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -68,13 +68,13 @@ func (e *Evaluator) decide(call Call, by func(*policy.Policy) Decision) (decisio
 		}
 		decision.Duration = time.Since(start)
 	}()
-	p := e.policyOf(call)
+	p := load(call)
 	if err := p.Err(); err != nil {
 		decision = broken(err)
 		_, decision.Probe = probe(call)
 		return decision
 	}
-	decision = by(p)
+	decision = by(p, call)
 	decision.Policy = p.Digest
 	return decision
 }
@@ -88,9 +88,6 @@ func (e *Evaluator) policyOf(call Call) *policy.Policy {
 // judge decides a call by the rules, and returns the rule that decided.
 func judge(p *policy.Policy, call Call, on machine) (Decision, *rules.Rule) {
 	list, err := actionsOf(p, call, on)
-	if err == nil {
-		err = list.addParts()
-	}
 	if err != nil {
 		return unjudged(err), nil
 	}

@@ -1,15 +1,13 @@
 package engine
 
 import (
-	"slices"
-
 	"ssg/engine/internal/policy"
 	"ssg/engine/rules"
 )
 
 // Frozen judges many calls of one project by its policy as it was at first, without looking for changes each time.
 type Frozen struct {
-	evaluator Evaluator
+	policy *policy.Policy
 
 	Err error // What keeps the rules from loading.
 	// TestsArguments is set if a rule tests content or a tool's own arguments.
@@ -18,14 +16,11 @@ type Frozen struct {
 
 // Freeze loads the policy that would judge a call.
 func Freeze(call Call) *Frozen {
-	frozen := &Frozen{evaluator: Evaluator{loader: policy.Loader{Frozen: true}}}
-	p := frozen.evaluator.policyOf(call)
-	frozen.Err = p.Err()
-	frozen.TestsArguments = slices.ContainsFunc(p.Levels, func(level *policy.Level) bool {
-		return slices.ContainsFunc(level.Rules, func(rule *rules.Rule) bool { return rule.TestsContent() || rule.Tests("input.") })
-	})
-	return frozen
+	p := new(Evaluator).policyOf(call).Indexed()
+	return &Frozen{p, p.Err(), p.Has(func(rule *rules.Rule) bool { return rule.TestsContent() || rule.Tests("input.") })}
 }
 
 // Evaluate is Evaluator.Evaluate.
-func (f *Frozen) Evaluate(call Call) Decision { return f.evaluator.Evaluate(call) }
+func (f *Frozen) Evaluate(call Call) Decision {
+	return decide(call, func(Call) *policy.Policy { return f.policy }, evaluate)
+}

@@ -58,12 +58,9 @@ func (e *Evaluator) Inspect(home, project string, senders ...Sender) Inspection 
 			found.Rules += len(level.Rules) + len(level.Approvals)
 		}
 	}
-	tellsSenders := func(level *policy.Level) bool {
-		return slices.ContainsFunc(level.Rules, func(rule *rules.Rule) bool {
-			return rule.Verdict == rules.Allow && (rule.Tests("tool") || rule.Tests("client"))
-		})
-	}
-	if len(senders) == 0 || !slices.ContainsFunc(p.Levels, tellsSenders) {
+	if len(senders) == 0 || !p.Has(func(rule *rules.Rule) bool {
+		return rule.Verdict == rules.Allow && (rule.Tests("tool") || rule.Tests("client"))
+	}) {
 		senders = []Sender{{}}
 	}
 	for i := 0; i < len(senders) && len(found.Void) == 0; i++ {

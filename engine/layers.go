@@ -27,7 +27,7 @@ func (c Call) layerLoss() string {
 func (l *actionList) addStarted() {
 	l.base.Program, l.base.Args = path.Base(l.call.Argv[0]), l.call.Argv[1:]
 	l.addSent()
-	_ = l.addInner(l.base.Line)
+	l.addInner(l.base.Line)
 }
 
 // startedByOther reports whether a fact of a started program's line is about another program.

@@ -16,7 +16,7 @@ const restoreOperation = "restore"
 
 // earlier is what the commands of a line have done before a later one runs. Each part is made when first needed.
 type earlier struct {
-	written map[string]int
+	written map[string]int // The first action that writes each path.
 	renames []int
 	moved   map[int]loss.Loss
 }
@@ -62,39 +62,29 @@ func (l *actionList) lossAt(i int, name string, matters func(loss.Grade) bool) l
 		found = l.survey().AtLeastSaved(found)
 	}
 	for _, j := range l.movedInto(i, name) {
-		found = found.And(l.movedLoss(j))
+		found = found.And(remembered(&l.moved, j, l.movedLoss))
 	}
 	return found
 }
 
 // movedLoss is the loss of what a rename has brought, should it go.
 func (l *actionList) movedLoss(i int) loss.Loss {
-	if l.moved == nil {
-		l.moved = map[int]loss.Loss{}
-	}
-	if _, known := l.moved[i]; !known {
-		l.moved[i] = l.lossAt(i, l.details[i].other, func(loss.Grade) bool { return true })
-	}
-	return l.moved[i]
+	return l.lossAt(i, l.details[i].other, func(loss.Grade) bool { return true })
 }
 
-// firstWrites gives, for each path that the line writes and for each directory above one, the first action that does.
-func (l *actionList) firstWrites() map[string]int {
+// writtenBefore reports whether an earlier command of the line writes a path, or something below it.
+func (l *actionList) writtenBefore(i int, name string) bool {
 	if l.written == nil {
 		l.written = map[string]int{}
-		for i := range slices.Backward(l.actions) {
-			if a := &l.actions[i]; l.details[i].onThisDisk && rules.Write.Covers(a.Target) && (a.Effect == string(shell.Overwrite) || a.Effect == string(shell.Append)) {
-				for name := loss.FixedStart(a.Paths[0]); name != "/" && name != "."; name = path.Dir(name) {
-					l.written[name] = i
+		for j := range slices.Backward(l.actions) {
+			if a := &l.actions[j]; l.details[j].onThisDisk && rules.Write.Covers(a.Target) && (a.Effect == string(shell.Overwrite) || a.Effect == string(shell.Append)) {
+				for at := loss.FixedStart(a.Paths[0]); at != "/" && at != "."; at = path.Dir(at) {
+					l.written[at] = j
 				}
 			}
 		}
 	}
-	return l.written
-}
-
-func (l *actionList) writtenBefore(i int, name string) bool {
-	first, isWritten := l.firstWrites()[loss.FixedStart(name)]
+	first, isWritten := l.written[loss.FixedStart(name)]
 	return isWritten && first < i && l.actions[first].Command != l.actions[i].Command
 }
 

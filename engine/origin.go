@@ -16,37 +16,22 @@ import (
 // maxLink is the most characters that a chain shows of one command.
 const maxLink = 100
 
-// origins finds out whether scripts are committed. It asks git once for each file.
-type origins struct {
-	scripts   map[*shell.Script]string
-	committed map[string]string
-}
-
 // inScript marks an action as a script's. Whether that is the project's is left open until it matters.
 func (l *actionList) inScript(action *rules.Action, script *shell.Script) {
 	if action.Origin = rules.OriginScript; !script.Rewritten {
-		action.Settle = func() string { return l.originOf(script) }
+		action.Settle = func() string { return remembered(&l.origins, script, l.originOf) }
 	}
 }
 
 func (l *actionList) originOf(script *shell.Script) string {
-	if l.origins.scripts == nil {
-		l.origins = origins{map[*shell.Script]string{}, map[string]string{}}
+	if script.IsIn(func(name string) string { return remembered(&l.committed, name, l.committedText) }) {
+		return rules.OriginProjectScript
 	}
-	if l.origins.scripts[script] == "" {
-		if l.origins.scripts[script] = rules.OriginScript; script.IsIn(l.committedText) {
-			l.origins.scripts[script] = rules.OriginProjectScript
-		}
-	}
-	return l.origins.scripts[script]
+	return rules.OriginScript
 }
 
 // committedText returns a file as HEAD has it. In a project without git, that is the file as it stands.
 func (l *actionList) committedText(name string) string {
-	text, known := l.origins.committed[name]
-	if known {
-		return text
-	}
 	resolved, _ := l.layout.Resolve(name, true)
 	var data []byte
 	err := git.ErrNotInstalled
@@ -58,7 +43,6 @@ func (l *actionList) committedText(name string) string {
 	if _, inProject := l.layout.System.Within(root, resolved); inProject && errors.Is(err, git.ErrNotInstalled) {
 		data, _ = l.layout.Disk.ReadFile(resolved, shell.MaxScriptLength) // What cannot be read is not committed.
 	}
-	l.origins.committed[name] = string(data)
 	return string(data)
 }
 

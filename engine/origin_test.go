@@ -127,7 +127,7 @@ func TestAnOrdinaryScriptCostsNoLookAtGit(t *testing.T) {
 	if changes := list.decision(judgement).Changes; !changes.Tree || len(changes.Paths) != 1 || filepath.Base(changes.Paths[0]) != "log" {
 		t.Errorf("got %+v, want the tree and only the file outside it", changes)
 	}
-	if list.origins.committed != nil {
-		t.Errorf("git was asked for %v", list.origins.committed)
+	if list.committed != nil {
+		t.Errorf("git was asked for %v", list.committed)
 	}
 }

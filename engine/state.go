@@ -56,15 +56,18 @@ func (l *actionList) look(i int, field string, fits func(string) bool) string {
 		}
 		return l.lossOf(i, func(grade loss.Grade) bool { return fits(grade.String()) != fits(loss.None.String()) }).Grade.String()
 	}
-	value, ok := known.looked[field]
-	if !ok {
-		if known.looked == nil {
-			known.looked = map[string]string{}
-		}
-		value = l.lookAnew(i, field)
-		known.looked[field] = value
+	return remembered(&known.looked, field, func(string) string { return l.lookAnew(i, field) })
+}
+
+// remembered finds the value of a key only once. Most calls never need the map, so it is made here.
+func remembered[K comparable, V any](known *map[K]V, key K, find func(K) V) V {
+	if *known == nil {
+		*known = map[K]V{}
 	}
-	return value
+	if _, found := (*known)[key]; !found {
+		(*known)[key] = find(key)
+	}
+	return (*known)[key]
 }
 
 func (l *actionList) lookAnew(i int, field string) string {

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -56,33 +55,21 @@ func namesDirectory(glob string) bool {
 	return strings.HasSuffix(glob, "/") && strings.Trim(glob, "/~.*") != "" && !strings.Contains(glob, "://")
 }
 
-// globLiterals lists what every match of a glob holds. It may list too little.
+// globLiterals lists the plain parts of a glob that stand before and after its classes and alternatives.
 func globLiterals(glob string) (needs []literals) {
-	parts := func(glob string) []string {
-		return slices.DeleteFunc(strings.FieldsFunc(glob, func(r rune) bool { return r == '*' || r == '?' || r == '/' }),
-			func(part string) bool { return part == "." })
+	if start := strings.IndexAny(glob, "@([{\\\uFFFD"); start >= 0 {
+		end := strings.LastIndexAny(glob, ")]}")
+		if end < start || strings.ContainsAny(glob[end:], "\\\uFFFD") {
+			end = len(glob) - 1
+		}
+		glob = glob[:start] + "*" + glob[end+1:]
 	}
-	glob = bracesForBars(glob)
-	if end := strings.IndexAny(glob, "[\\\uFFFD"); end >= 0 {
-		glob = glob[:end]
-	}
-	for {
-		plain, rest, _ := strings.Cut(glob, "{")
-		for _, part := range parts(plain) {
+	for part := range strings.FieldsFuncSeq(glob, func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
+		if part != "." {
 			needs = append(needs, literals{{text: part}})
 		}
-		inside, rest, closed := strings.Cut(rest, "}")
-		if !closed || strings.Contains(inside, "{") {
-			return needs
-		}
-		var choice literals
-		for alternative := range strings.SplitSeq(inside, ",") {
-			choice = append(choice, literal{text: slices.MaxFunc(append(parts(alternative), ""), func(a, b string) int { return len(a) - len(b) })})
-		}
-		if glob = rest; choice.shortest() > 0 {
-			needs = append(needs, choice)
-		}
 	}
+	return needs
 }
 
 // mayMatch is a quick look at the literal parts of a glob. Most globs fail on most paths, and doublestar would

@@ -189,6 +189,9 @@ func (m *Matcher) findsPath(t *test, a *Action) (bool, error) {
 
 // findsGlob matches each glob once an action, since a large rule set repeats a few, such as **/*.py, many times.
 func (m *Matcher) findsGlob(t *test, a *Action) (bool, error) {
+	if m.globs == nil {
+		m.globs = map[string]bool{}
+	}
 	if m.globbed != a {
 		m.globbed = a
 		clear(m.globs)
@@ -197,14 +200,10 @@ func (m *Matcher) findsGlob(t *test, a *Action) (bool, error) {
 		return found, nil
 	}
 	found, err := m.findsPath(t, a)
-	if err != nil {
-		return false, err
+	if err == nil {
+		m.globs[t.value] = found
 	}
-	if m.globs == nil {
-		m.globs = map[string]bool{}
-	}
-	m.globs[t.value] = found
-	return found, nil
+	return found, err
 }
 
 func (m *Matcher) search(t *test, slot field, text string) (bool, error) {

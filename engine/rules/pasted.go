@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -84,13 +85,10 @@ func (t *test) pathSlip() string {
 
 // hasSeparatingBackslash tells src\main and src\* from an escape such as \[id\].
 func hasSeparatingBackslash(glob string) bool {
-	for _, rest := range strings.Split(glob, `\`)[1:] {
+	return slices.ContainsFunc(strings.Split(glob, `\`)[1:], func(rest string) bool {
 		next, _ := utf8.DecodeRuneInString(rest)
-		if isWordRune(next) || (next == '*' || next == '.') && !strings.Contains(glob, "/") {
-			return true
-		}
-	}
-	return false
+		return isWordRune(next) || (next == '*' || next == '.') && !strings.Contains(glob, "/")
+	})
 }
 
 func hasSpacedAlternative(glob string) bool {

@@ -102,10 +102,8 @@ func (a *walker) Code(source, stdin string) string {
 		a.Err = state.ErrTooDeep
 		return val.Unknown
 	}
-	outer := a.source
-	a.source = source
+	defer state.Swap(&a.source, source)()
 	out := a.Printed(a.statements(statements, stdin))
-	a.source = outer
 	if err != nil {
 		parsed := 0
 		if len(statements) > 0 {

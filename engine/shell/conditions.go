@@ -16,11 +16,9 @@ import (
 // condition is sure to fail. In the line itself, every branch counts.
 
 // sure returns the value of a word that depends only on the script's text and arguments.
-func (a *walker) sure(word *syntax.Word) (string, bool) {
-	if word == nil {
-		return "", true
-	}
-	if !a.isSure(word.Parts, 0) {
+func (a *walker) sure(node syntax.Node) (string, bool) {
+	word, isWord := node.(*syntax.Word)
+	if !isWord || !a.isSure(word.Parts, 0) {
 		return "", false
 	}
 	values := a.values(word)
@@ -58,8 +56,6 @@ func (a *walker) outcome(list ...*syntax.Stmt) (holds, sure bool) {
 	}
 	a.Nested(func() {
 		switch node := list[0].Cmd.(type) {
-		case *syntax.TestClause:
-			holds, sure = a.testExpression(node.X)
 		case *syntax.BinaryCmd:
 			if !isPipe(node) {
 				left, leftSure := a.outcome(node.X)
@@ -67,58 +63,53 @@ func (a *walker) outcome(list ...*syntax.Stmt) (holds, sure bool) {
 				holds, sure = val.Either(node.Op == syntax.OrStmt, left, leftSure, right, rightSure)
 			}
 		case *syntax.ArithmCmd:
-			if word, ok := node.X.(*syntax.Word); ok {
-				value, known := a.sure(word)
-				if a.IsSure(value) {
-					value = a.Variable(value)[0]
-				}
-				n, err := strconv.Atoi(value)
-				holds, sure = n != 0, known && err == nil
+			value, known := a.sure(node.X)
+			if a.IsSure(value) {
+				value = a.Variable(value)[0]
 			}
-		case *syntax.CallExpr:
-			holds, sure = a.testCommand(node.Args)
+			n, err := strconv.Atoi(value)
+			holds, sure = n != 0, known && err == nil
+		default:
+			holds, sure = a.testExpression(asTest(node))
+			if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) == 1 {
+				name, known := a.sure(call.Args[0])
+				holds, sure = name == "true", known && val.Among(name, "true false")
+			}
 		}
 	})
 	return holds != list[0].Negated, sure
 }
 
-func (a *walker) testCommand(args []*syntax.Word) (holds, sure bool) {
-	var words []string
-	for _, arg := range args {
-		word, ok := a.sure(arg)
-		if !ok || words == nil && !val.Among(word, "[ test true false") {
-			return false, false
-		}
-		words = append(words, word)
+// asTest reads [[ ... ]], and the plain forms of [ ... ] and test, as one kind of tree. Any other command is nil.
+func asTest(command syntax.Command) syntax.TestExpr {
+	if clause, ok := command.(*syntax.TestClause); ok {
+		return clause.X
 	}
-	if len(words) == 0 || val.Among(words[0], "true false") {
-		return val.First(words) == "true", len(words) > 0
+	switch call, _ := command.(*syntax.CallExpr); {
+	case call == nil || len(call.Args) == 0:
+	case call.Args[0].Lit() == "test":
+		return testOf(call.Args[1:])
+	case call.Args[0].Lit() == "[" && len(call.Args) > 1:
+		return testOf(call.Args[1 : len(call.Args)-1])
 	}
-	if words[0] == "[" {
-		words = words[:max(len(words)-1, 1)]
+	return nil
+}
+
+func testOf(words []*syntax.Word) syntax.TestExpr {
+	var unary syntax.UnTestOperator
+	var binary syntax.BinTestOperator
+	switch {
+	case len(words) == 1:
+		return words[0]
+	case len(words) == 3 && binary.UnmarshalText([]byte(words[1].Lit())) == nil:
+		return &syntax.BinaryTest{Op: binary, X: words[0], Y: words[2]}
+	case len(words) > 1 && len(words) <= 4 && unary.UnmarshalText([]byte(words[0].Lit())) == nil:
+		return &syntax.UnaryTest{Op: unary, X: testOf(words[1:])}
 	}
-	negated := val.First(words[1:]) == "!"
-	if words = words[1:]; negated {
-		words = words[1:]
-	}
-	switch len(words) {
-	case 1:
-		holds, sure = words[0] != "", true
-	case 2:
-		holds, sure = compare("", words[0], words[1])
-	case 3:
-		holds, sure = compare(words[0], words[1], words[2])
-	}
-	return holds != negated, sure
+	return nil
 }
 
 func (a *walker) testExpression(node syntax.TestExpr) (holds, sure bool) {
-	side := func(node syntax.TestExpr) (string, bool) {
-		if word, ok := node.(*syntax.Word); ok {
-			return a.sure(word)
-		}
-		return "", false
-	}
 	a.Nested(func() {
 		switch node := node.(type) {
 		case *syntax.Word:
@@ -130,7 +121,7 @@ func (a *walker) testExpression(node syntax.TestExpr) (holds, sure bool) {
 			if node.Op == syntax.TsNot {
 				holds, sure = a.testExpression(node.X)
 				holds = !holds
-			} else if value, known := side(node.X); known {
+			} else if value, known := a.sure(node.X); known {
 				holds, sure = compare("", node.Op.String(), value)
 			}
 		case *syntax.BinaryTest:
@@ -140,8 +131,8 @@ func (a *walker) testExpression(node syntax.TestExpr) (holds, sure bool) {
 				holds, sure = val.Either(node.Op == syntax.OrTest, left, leftSure, right, rightSure)
 				return
 			}
-			left, leftKnown := side(node.X)
-			if right, known := side(node.Y); known && leftKnown {
+			left, leftKnown := a.sure(node.X)
+			if right, known := a.sure(node.Y); known && leftKnown {
 				if fitsPattern(right, left) {
 					right = left
 				}
@@ -255,38 +246,26 @@ func (a *walker) getopts(node *syntax.WhileClause, stdin string) bool {
 // missing returns the files that a condition shows not to exist, where it has the given outcome.
 func (a *walker) missing(condition *syntax.Stmt, holds bool) (names []string) {
 	holds = holds != condition.Negated
-	var words []*syntax.Word
-	switch node := condition.Cmd.(type) {
-	case *syntax.BinaryCmd:
-		if _, isList := node.X.Cmd.(*syntax.BinaryCmd); !isList && !isPipe(node) && holds == (node.Op == syntax.AndStmt) {
+	if node, ok := condition.Cmd.(*syntax.BinaryCmd); ok && !isPipe(node) && holds == (node.Op == syntax.AndStmt) {
+		if _, isList := node.X.Cmd.(*syntax.BinaryCmd); !isList {
 			return append(a.missing(node.X, holds), a.missing(node.Y, holds)...)
 		}
-	case *syntax.TestClause:
-		test, _ := node.X.(*syntax.UnaryTest)
-		if test != nil && test.Op == syntax.TsNot {
-			test, _ = test.X.(*syntax.UnaryTest)
-			holds = !holds
-		}
-		if test != nil && val.Among(test.Op.String(), "-e -f -s") {
-			if word, ok := test.X.(*syntax.Word); ok {
-				words = []*syntax.Word{word}
-			}
-		}
-	case *syntax.CallExpr:
-		args := node.Args
-		if len(args) > 2 && args[1].Lit() == "!" {
-			args, holds = slices.Delete(slices.Clone(args), 1, 2), !holds
-		}
-		if len(args) == 2 && val.Among(args[0].Lit(), "ls stat") {
-			words = args[1:]
-		} else if len(args) > 2 && val.Among(args[1].Lit(), "-e -f -s") && (args[0].Lit() == "test" && len(args) == 3 || args[0].Lit() == "[" && len(args) == 4) {
-			words = args[2:3]
-		}
 	}
-	if holds || words == nil || strings.ContainsAny(a.text(words[0].Pos(), words[0].End()), "(`") {
+	test, _ := asTest(condition.Cmd).(*syntax.UnaryTest)
+	if test != nil && test.Op == syntax.TsNot {
+		test, _ = test.X.(*syntax.UnaryTest)
+		holds = !holds
+	}
+	var word *syntax.Word
+	if call, ok := condition.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 2 && val.Among(call.Args[0].Lit(), "ls stat") {
+		word = call.Args[1]
+	} else if test != nil && val.Among(test.Op.String(), "-e -f -s") {
+		word, _ = test.X.(*syntax.Word)
+	}
+	if holds || word == nil || strings.ContainsAny(a.text(word.Pos(), word.End()), "(`") {
 		return nil
 	}
-	if values := a.values(words[0]); len(values) == 1 && val.IsKnown(values[0]) {
+	if values := a.values(word); len(values) == 1 && val.IsKnown(values[0]) {
 		names = []string{a.Key(values[0])}
 	}
 	return names
@@ -294,8 +273,6 @@ func (a *walker) missing(condition *syntax.Stmt, holds bool) (names []string) {
 
 // without runs code that is reached only where some files do not exist, so that it creates what it writes to them.
 func (a *walker) without(names []string, run func()) {
-	outer := a.Missing
-	a.Missing = slices.Concat(outer, names)
+	defer state.Swap(&a.Missing, slices.Concat(a.Missing, names))()
 	run()
-	a.Missing = outer
 }

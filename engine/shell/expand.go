@@ -7,7 +7,6 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"ssg/engine/shell/internal/fact"
 	"ssg/engine/shell/internal/state"
 	"ssg/engine/shell/internal/val"
 )
@@ -170,15 +169,14 @@ func joinFields(value string) string { return strings.ReplaceAll(value, val.Fiel
 
 // processSubstitution returns the name of the pipe. The commands of >(...) are followed again with what is written to it.
 func (a *walker) processSubstitution(part *syntax.ProcSubst) string {
-	name, source := a.Fresh("/dev/fd", "6"), a.source
+	source := a.source
 	follow := func(input string) (out string) {
-		outer := a.source
-		a.source = source
+		defer state.Swap(&a.source, source)()
 		a.Capture(part.Op == syntax.CmdIn, func() { a.Subshell(func() { out = a.statements(part.Stmts, input) }) })
-		a.source = outer
 		return out
 	}
-	if a.Record(name, fact.Overwrite, follow(val.Unknown)); part.Op == syntax.CmdOut {
+	name := a.Pipe(follow(val.Unknown))
+	if part.Op == syntax.CmdOut {
 		a.Consumers[name] = func(input string) { follow(input) }
 	}
 	return name

@@ -77,11 +77,8 @@ func fillsEnvironment(rest string) bool {
 	}); end >= 0 {
 		rest = rest[:end]
 	}
-	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(rest, part) })
-	}
-	return strings.HasSuffix(strings.TrimSpace(rest), "}") && (has("::setenvironmentvariable(") || has("set-item", "new-item", "set-content") && has("env:")) &&
-		!has("write-", "echo", "out-", "invoke-", "-passthru")
+	sets := strings.Contains(rest, "::setenvironmentvariable(") || val.ContainsAny(rest, "set-item new-item set-content") && strings.Contains(rest, "env:")
+	return sets && strings.HasSuffix(strings.TrimSpace(rest), "}") && !val.ContainsAny(rest, "write- echo out- invoke- -passthru")
 }
 
 func (r *looseReader) path(word string) string {

@@ -47,7 +47,7 @@ func deleted(t *testing.T, line string, env Env) string {
 
 // Each archive starts with lines of "command => what it deletes", and then has the project's files.
 func TestScripts(t *testing.T) {
-	for _, name := range []string{"shell", "packages", "tasks", "code"} {
+	for _, name := range []string{"shell", "packages", "tasks", "code", "languages"} {
 		archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
 		if err != nil {
 			t.Fatal(err)
@@ -129,7 +129,7 @@ func TestPowerShellKeepsItsHome(t *testing.T) {
 }
 
 func FuzzScripts(f *testing.F) {
-	for _, name := range []string{"shell", "tasks", "code"} {
+	for _, name := range []string{"shell", "tasks", "code", "languages"} {
 		archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
 		if err != nil {
 			f.Fatal(err)

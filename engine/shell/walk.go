@@ -42,7 +42,7 @@ func (a *walker) statement(statement *syntax.Stmt, stdin string) (out string) {
 	}
 	enter(func() {
 		c, mark := &state.Command{Stdin: stdin}, len(a.Facts)
-		defer func(outer []string) { a.Fed = outer }(a.Fed)
+		defer state.Swap(&a.Fed, a.Fed)()
 		call, isCall := statement.Cmd.(*syntax.CallExpr)
 		if isCall {
 			a.expandCall(c, call)
@@ -53,8 +53,7 @@ func (a *walker) statement(statement *syntax.Stmt, stdin string) (out string) {
 			a.Fed = a.Passed(mark)
 		}
 		sink := a.redirect(c, statement.Redirs)
-		captured := a.Captured
-		a.Captured = captured || sink != ""
+		release := state.Swap(&a.Captured, a.Captured || sink != "")
 		switch {
 		case isCall:
 			out = a.call(c, call)
@@ -63,7 +62,7 @@ func (a *walker) statement(statement *syntax.Stmt, stdin string) (out string) {
 		default:
 			out = a.compound(statement.Cmd, c.Stdin)
 		}
-		if a.Captured = captured; sink != "" {
+		if release(); sink != "" {
 			if sink == c.Shows {
 				c.Git = &fact.Git{Dir: path.Dir(sink), Operands: []string{path.Base(sink)}, Tracked: true}
 				a.Report(c, fact.GitDiscard)
@@ -236,9 +235,8 @@ func chain(node *syntax.BinaryCmd) (head *syntax.Stmt, links []*syntax.BinaryCmd
 func (a *walker) pipeline(node *syntax.BinaryCmd, stream string) string {
 	head, links := chain(node)
 	mark := len(a.Facts)
-	defer func(outer bool) { a.Piped = outer }(a.Piped)
 	a.Capture(true, func() { a.Subshell(func() { stream = a.statement(head, stream) }) })
-	a.Piped = true
+	defer state.Swap(&a.Piped, true)()
 	for i, link := range links {
 		if a.Fed = nil; i < maxRepeats {
 			a.Fed = a.Passed(mark)
@@ -342,8 +340,8 @@ func (a *walker) loop(node *syntax.ForClause, stdin string) string {
 func (a *walker) declare(node *syntax.FuncDecl) {
 	source, script, seen := a.source, a.Script, false
 	declared := &state.Function{Body: func(stdin string) (out string) {
-		defer func(outer string) { a.source = outer }(a.source)
-		a.source, seen = source, seen || a.Script == nil
+		defer state.Swap(&a.source, source)()
+		seen = seen || a.Script == nil
 		a.Within(script, func() { out = a.statement(node.Body, stdin) })
 		return out
 	}}

@@ -104,10 +104,7 @@ func (g *Guard) Of(a *rules.Action) string {
 func (g *Guard) Installed(dir string) bool {
 	return slices.ContainsFunc(files(), func(f file) bool {
 		name := g.Layout.Project + "/" + f.Path
-		if !strings.HasPrefix(name, dir+"/") {
-			return false
-		}
-		return strings.Contains(g.read(name), "ssg")
+		return strings.HasPrefix(name, dir+"/") && strings.Contains(g.read(name), "ssg")
 	})
 }
 

@@ -51,8 +51,6 @@ func SourcesOf(home, project string) Sources {
 type Loader struct {
 	// Parse stands in for rules.Parse. The rules that it returns beside an error count.
 	Parse func(path string, source []byte) ([]rules.Rule, error)
-	// Frozen keeps a policy that has loaded, whatever happens to its files.
-	Frozen bool
 
 	ruleFiles    dirCache[[]rules.Rule]
 	catalogFiles dirCache[lazyCatalog]
@@ -67,9 +65,6 @@ type keptPolicy struct {
 
 // Load reads a policy. What cannot be read is among its faults.
 func (l *Loader) Load(sources Sources) *Policy {
-	if kept := l.kept.Load(); l.Frozen && kept != nil && (*kept)[0].sources == sources {
-		return (*kept)[0].indexed()
-	}
 	system, user, project := l.level(System, sources.System), l.level(User, sources.User), l.level(Project, sources.Project)
 	self := &Level{Name: SelfProtection, Config: config.Config{Rules: user.Config.Rules}, Files: []File{selfFile()}}
 	switch {
@@ -226,7 +221,7 @@ func (l *Loader) keep(sources Sources, fresh *Policy) *Policy {
 		level.order()
 	}
 	if sound {
-		l.kept.Store(new(append([]keptPolicy{{sources, fresh.Digest, sync.OnceValue(fresh.indexed)}}, recent[:min(len(recent), maxKept-1)]...)))
+		l.kept.Store(new(append([]keptPolicy{{sources, fresh.Digest, sync.OnceValue(fresh.Indexed)}}, recent[:min(len(recent), maxKept-1)]...)))
 	}
 	return fresh
 }

@@ -113,6 +113,11 @@ func (p *Policy) Level(name LevelName) *Level {
 	return &Level{Name: name}
 }
 
+// Has reports whether a rule in force fits.
+func (p *Policy) Has(fits func(*rules.Rule) bool) bool {
+	return slices.ContainsFunc(p.Levels, func(l *Level) bool { return slices.ContainsFunc(l.Rules, fits) })
+}
+
 // Only returns the policy with just the rules that keep picks.
 func (p *Policy) Only(keep func(*rules.Rule) bool) *Policy {
 	return p.with(func(l *Level) {
@@ -123,7 +128,8 @@ func (p *Policy) Only(keep func(*rules.Rule) bool) *Policy {
 // Enforced returns the policy as it would be if no level only observed.
 func (p *Policy) Enforced() *Policy { return p.with(func(l *Level) { l.Config.Observe = false }) }
 
-func (p *Policy) indexed() *Policy {
+// Indexed returns the policy prepared for many calls.
+func (p *Policy) Indexed() *Policy {
 	return p.with(func(l *Level) {
 		if len(l.Rules) >= indexFrom {
 			l.index = rules.NewIndex(l.Rules)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ssg/engine/shell/internal/fact"
+	"ssg/engine/shell/internal/state"
 	"ssg/engine/shell/internal/val"
 )
 
@@ -212,8 +213,7 @@ func (s *scriptReader) open(c scriptCall) object {
 
 func (s *scriptReader) process(c scriptCall) (result object) {
 	var argv []string
-	defer func(outer bool) { s.Captured = outer }(s.Captured)
-	s.Captured = s.Captured || !val.Among(c.name, "system passthru run call check_call Popen") || c.mentions("capture_output stdout")
+	defer state.Swap(&s.Captured, s.Captured || !val.Among(c.name, "system passthru run call check_call Popen") || c.mentions("capture_output stdout"))()
 	s.Subshell(func() {
 		for _, arg := range c.args {
 			if arg.keyword == "cwd" {

@@ -121,22 +121,14 @@ func (o Options) OptionBefore(n int) (Option, bool) {
 
 // Has reports whether one of the options is given.
 func (o Options) Has(names string) bool {
-	for _, flag := range o.Flags {
-		if val.Among(flag.Name, names) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(o.Flags, func(flag Option) bool { return val.Among(flag.Name, names) })
 }
 
-// HasAbbreviated is has for programs that take the start of a long option for the whole, as git and GNU tools do.
+// HasAbbreviated is Has for programs that take the start of a long option for the whole, as git and GNU tools do.
 func (o Options) HasAbbreviated(names string) bool {
-	for _, flag := range o.Flags {
-		if val.Among(flag.Name, names) || flag.Long && flag.Name != "" && strings.Contains(" "+names, " "+flag.Name) {
-			return true
-		}
-	}
-	return false
+	return o.Has(names) || slices.ContainsFunc(o.Flags, func(flag Option) bool {
+		return flag.Long && flag.Name != "" && strings.Contains(" "+names, " "+flag.Name)
+	})
 }
 
 // All returns the values of the options.

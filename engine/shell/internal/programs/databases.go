@@ -19,7 +19,7 @@ func sqlClient(a *state.State, c *state.Command) {
 	}
 	if val.Among(c.Name, "sqlite3 sqlite duckdb") {
 		database := opt.Parse(c.Args(), "c f s cmd init separator newline nullvalue vfs maxsize mmap", opt.SingleDash).Operand(0)
-		if a.File(c, fact.Read, database); inline.IsScratchDatabase(a, database) && !containsAny(strings.ToLower(c.Text+c.Stdin), ".open attach") {
+		if a.File(c, fact.Read, database); inline.IsScratchDatabase(a, database) && !val.ContainsAny(strings.ToLower(c.Text+c.Stdin), ".open attach") {
 			return
 		}
 	}
@@ -102,8 +102,7 @@ func redis(a *state.State, c *state.Command) {
 func mongo(a *state.State, c *state.Command) {
 	const emptiers = ".dropDatabase( .drop( .deleteMany({}) .deleteMany() .deleteMany({}, .remove({}) .remove({}, .updateMany({},"
 	follow := func(code string) {
-		code = strings.Join(strings.Fields(code), "")
-		if slices.ContainsFunc(strings.Fields(emptiers), func(call string) bool { return strings.Contains(code, call) }) {
+		if val.ContainsAny(strings.Join(strings.Fields(code), ""), emptiers) {
 			a.Report(c, fact.DestroyData)
 		}
 	}

@@ -74,7 +74,7 @@ var filePrograms = []program{
 	{names: "go", style: opt.SingleDash, writes: "o"},
 	{names: "dd dcfldd dc3dd", run: dd},
 	{names: "cp gcp install ginstall ditto ddrescue", valued: "t S m o g target-directory suffix mode owner group sparse no-preserve strip-program", run: copyFiles},
-	{names: "mv gmv", valued: "t S target-directory suffix", run: moveFiles},
+	{names: "mv gmv", valued: "t S target-directory suffix", run: copyFiles},
 	{names: "ln link", valued: "t S target-directory suffix", run: link},
 	{names: "rename", skip: 1, dry: "n", effect: fact.Move},
 	{names: "scp", valued: "i P o F J l c S D X", run: copyFiles},

@@ -99,7 +99,7 @@ func find(a *state.State, c *state.Command) {
 		case arg == "-prune" && val.Among(value, "-o -or"):
 			found.Except, found.names, found.narrowed = append(found.Except, found.names...), nil, false
 		case arg == "-delete":
-			touch(a, c, &program{effect: fact.DeleteTree}, found.files(a))
+			a.File(c, fact.DeleteTree, found.files(a)...)
 		case val.Among(arg, "-fprint -fprint0 -fprintf -fls"):
 			a.File(c, fact.Overwrite, value)
 		case val.Among(arg, "-exec -execdir -ok -okdir"):
@@ -107,10 +107,9 @@ func find(a *state.State, c *state.Command) {
 			if length < 0 {
 				length = len(args) - i - 1
 			}
-			outer := a.Walking
-			a.Walking = true
+			restore := state.Swap(&a.Walking, true)
 			secrets += runEach(a, args[i+1:i+1+length], "{}", found.files(a))
-			a.Walking = outer
+			restore()
 			i += length + 1
 			found.narrowed = found.narrowed || val.Among(val.First(val.After(args, i-length)), "grep test")
 		}

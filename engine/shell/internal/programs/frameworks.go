@@ -61,7 +61,7 @@ func resetsDatabase(code string) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(strings.Fields(emptiers), func(call string) bool { return strings.Contains(code, call) }) ||
+	return val.ContainsAny(code, emptiers) ||
 		slices.ContainsFunc(strings.FieldsFunc(code, func(r rune) bool { return strings.ContainsRune(" \n;{}", r) }), func(word string) bool {
 			return fitsOne("[A-Z]*.delete_all|[A-Z]*.destroy_all", word) && strings.Count(strings.Replace(word, ".all.", ".", 1), ".") == 1
 		})

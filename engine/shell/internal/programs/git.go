@@ -32,10 +32,8 @@ const gitOwnValued = "C c git-dir work-tree namespace config-env super-prefix at
 
 func git(a *state.State, c *state.Command) {
 	c.Options = seekVerb(c.Args(), gitOwnValued, opt.Leading, "reset clean stash worktree submodule filter-repo rebase rm config commit")
-	outer := a.Dir
-	defer func() { a.Dir = outer }()
 	for _, dir := range c.All("C") {
-		a.Dir = a.Absolute(dir)
+		defer state.Swap(&a.Dir, a.Absolute(dir))()
 	}
 	verb, args := c.Operand(0), val.After(c.Operands, 1)
 	for _, setting := range c.All("c") {

@@ -26,9 +26,8 @@ func reportGit(a *state.State, c *state.Command, effect fact.Effect, use *fact.G
 			use = nil
 		}
 	}
-	c.Git = use
+	defer state.Swap(&c.Git, use)()
 	a.Report(c, effect)
-	c.Git = nil
 }
 
 // discarded says what a subcommand for which gitDiscards holds throws away. It is nil for the rare ones.

@@ -17,7 +17,7 @@ func search(a *state.State, c *state.Command) {
 	if lists || c.Has("q c quiet silent count count-matches") {
 		a.Take(c.Stdin)
 		if c.Out = val.Unknown; lists && len(names) <= 1 {
-			c.Out = path.Join(append(names[:len(names):len(names)], val.SomeName)...) + "\n"
+			c.Out = path.Join(append(slices.Clip(names), val.SomeName)...) + "\n"
 		}
 		return
 	}

@@ -179,12 +179,8 @@ func upload(a *state.State, c *state.Command, names []string) {
 		return
 	}
 	sources, target := names[:len(names)-1], names[len(names)-1]
-	for _, source := range slices.DeleteFunc(slices.Clone(sources), isRemote) {
-		a.File(c, fact.Read, source)
-	}
+	a.File(c, fact.Read, slices.DeleteFunc(slices.Clone(sources), isRemote)...)
 	if !isRemote(target) {
-		for _, name := range destinations(a, c, sources[0], target) {
-			a.File(c, fact.Overwrite, name)
-		}
+		a.File(c, fact.Overwrite, destinations(a, c, sources[0], target)...)
 	}
 }

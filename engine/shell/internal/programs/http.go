@@ -91,7 +91,7 @@ func download(a *state.State, c *state.Command) {
 // that is named is housekeeping.
 func isSearchIndex(address string) bool {
 	_, index, found := strings.Cut(address, ":9200/")
-	return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/") && (containsAny(index, "* _all") || !val.IsLocalAddress(address))
+	return found && !strings.Contains(strings.TrimSuffix(index, "/"), "/") && (val.ContainsAny(index, "* _all") || !val.IsLocalAddress(address))
 }
 
 // attachment returns the file in a form field such as name=@file;type=text/plain.

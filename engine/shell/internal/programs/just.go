@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"ssg/engine/shell/internal/fact"
 	"ssg/engine/shell/internal/state"
 	"ssg/engine/shell/internal/val"
 )
@@ -194,9 +193,7 @@ func (j *justfile) body(t *task, params map[string]string) {
 		}
 	}
 	if interpreter := shebang(body.String()); interpreter != nil {
-		file := j.Fresh("/dev/fd", "6")
-		j.Record(file, fact.Overwrite, body.String())
-		j.RunArgs(slices.Concat(interpreter, []string{file}, j.Params[1:]), val.Unknown)
+		j.RunArgs(slices.Concat(interpreter, []string{j.Pipe(body.String())}, j.Params[1:]), val.Unknown)
 	} else if strings.Contains(t.attributes, "[script") {
 		j.Code(body.String(), val.Unknown)
 	} else {
@@ -211,8 +208,7 @@ func (j *justfile) evaluate(expression string, params map[string]string) (value 
 	if j.steps++; j.depth > maxExpansions || j.steps > state.MaxFields {
 		return val.Unknown
 	}
-	j.depth++
-	defer func() { j.depth-- }()
+	defer state.Swap(&j.depth, j.depth+1)()
 	for _, word := range justWords(expression) {
 		function, args, isCall := strings.Cut(strings.TrimSuffix(word, ")"), "(")
 		given, isGiven := params[word]

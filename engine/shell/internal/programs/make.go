@@ -38,8 +38,7 @@ func runMake(a *state.State, c *state.Command) {
 	given["MAKECMDGOALS"] = strings.Join(goals, " ")
 	files := c.All("f file makefile")
 	if slices.Contains(files, "-") {
-		files = []string{a.Fresh("/dev/fd", "6")}
-		a.Record(files[0], "", c.Stdin)
+		files = []string{a.Pipe(c.Stdin)}
 	}
 	for name := range strings.FieldsSeq("GNUmakefile makefile Makefile") {
 		if source, ok := a.Load(name); files == nil && ok {
@@ -65,18 +64,17 @@ func runMake(a *state.State, c *state.Command) {
 			a.Set(name, value)
 		}
 		for _, goal := range goals {
-			m.build(c, goal, taskName(a, c, goal, len(goals) == 1), 0)
+			m.build(goal, taskName(a, c, goal, len(goals) == 1), 0)
 		}
 	})
 }
 
 func (m *makefile) parseAll(files []string, load loader) taskFile {
-	m.reading = true
+	defer state.Swap(&m.reading, true)()
 	m.variables["MAKEFILE_LIST"] = files[0]
 	for _, file := range files {
 		m.parse(load(file), load, 0)
 	}
-	m.reading = false
 	return m.taskFile
 }
 
@@ -241,7 +239,7 @@ func (m *makefile) taskFor(target string) (name, stem string) {
 	return name, stem
 }
 
-func (m *makefile) build(c *state.Command, target, link string, depth int) {
+func (m *makefile) build(target, link string, depth int) {
 	if m.done[target] || depth > maxExpansions {
 		return
 	}
@@ -258,7 +256,7 @@ func (m *makefile) build(c *state.Command, target, link string, depth int) {
 		}
 	}
 	for _, need := range needs {
-		m.build(c, need, link+" > "+need, depth+1)
+		m.build(need, link+" > "+need, depth+1)
 	}
 	m.given["@"], m.given["*"], m.given["<"], m.given["^"] = target, stem, val.First(needs), strings.Join(needs, " ")
 	m.follow(m.State, m.makefiles, link, name, m.reread, func() {
@@ -280,8 +278,7 @@ func (m *makefile) expand(text string) string {
 	if m.steps -= len(text) + 16; m.steps < 0 || m.depth > maxExpansions {
 		return val.Unknown
 	}
-	m.depth++
-	defer func() { m.depth-- }()
+	defer state.Swap(&m.depth, m.depth+1)()
 	var out strings.Builder
 	for m.steps > 0 {
 		plain, rest, _ := strings.Cut(text, "$")
@@ -326,10 +323,8 @@ func (m *makefile) reference(text string) string {
 			return strings.Join(strings.Fields(m.ShellCode(m.expand(rest), val.Unknown)), " ")
 		}
 	case "call":
-		outer := maps.Clone(m.given)
-		defer func() { m.given = outer }()
 		values := val.Each(args, m.expand)
-		m.given = maps.Clone(outer)
+		defer state.Swap(&m.given, maps.Clone(m.given))()
 		for i, value := range values[:min(len(values), 10)] {
 			m.given[string(rune('0'+i))] = value
 		}

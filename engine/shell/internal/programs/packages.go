@@ -2,6 +2,7 @@ package programs
 
 import (
 	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -159,20 +160,16 @@ func runMatching(a *state.State, c *state.Command, operand string) {
 	words := strings.Fields(operand)
 	source, _ := a.Nearest("package.json")
 	m, glob := manifestOf(source), strings.ReplaceAll(val.First(words), ":", "/")
-	var names []string
-	for name := range m.Scripts {
-		if stem, deep := strings.CutSuffix(val.First(words), "**"); deep && strings.HasPrefix(name, stem) || val.Matches(glob, strings.ReplaceAll(name, ":", "/")) {
-			names = append(names, name)
+	stem, deep := strings.CutSuffix(val.First(words), "**")
+	for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
+		if deep && strings.HasPrefix(name, stem) || val.Matches(glob, strings.ReplaceAll(name, ":", "/")) {
+			m.run(a, c, []string{"pre" + name, name, "post" + name}, name, slices.DeleteFunc(slices.Clone(words[1:]), func(arg string) bool { return arg == "--" }))
 		}
-	}
-	slices.Sort(names)
-	for _, name := range names {
-		m.run(a, c, []string{"pre" + name, name, "post" + name}, name, slices.DeleteFunc(slices.Clone(words[1:]), func(arg string) bool { return arg == "--" }))
 	}
 }
 
-// concurrently runs each operand, of which "npm:build" is short for a script.
-func concurrently(a *state.State, c *state.Command) {
+// eachOperandIsCode runs each operand, of which "npm:build" is concurrently's short form for a script.
+func eachOperandIsCode(a *state.State, c *state.Command) {
 	for _, code := range c.Operands {
 		if tool, script, _ := strings.Cut(code, ":"); val.Among(tool, "npm pnpm yarn bun") {
 			runMatching(a, c, strings.Replace(script+"\n", "*\n", "**", 1))
@@ -224,7 +221,7 @@ func chosen(a *state.State, picks []string, all, root bool) (found []manifest) {
 		return []manifest{manifestOf(source)}
 	}
 	start := a.Dir
-	defer func() { a.Dir = start }()
+	defer state.Swap(&a.Dir, start)()
 	for ; ok && a.Spend(len(source.Text)); source, ok = a.Nearest("package.json") {
 		a.Dir = path.Dir(source.File)
 		globs := workspaceGlobs(a, manifestOf(source))

@@ -2,6 +2,7 @@
 package programs
 
 import (
+	"slices"
 	"strings"
 
 	"ssg/engine/shell/internal/fact"
@@ -83,16 +84,11 @@ func Follow(a *state.State, c *state.Command) {
 	case strings.HasPrefix(word, val.Downloaded):
 		a.Report(c, fact.RunDownload)
 	case word == val.Unknown: // Perhaps $SUDO, or nothing.
-		a.RunRest(c, val.After(c.Argv, len(c.Argv)-len(trimUnknown(c.Argv))))
+		if start := slices.IndexFunc(c.Argv, func(arg string) bool { return arg != val.Unknown }); start > 0 {
+			a.RunRest(c, c.Argv[start:])
+		}
 	}
 	reportSubcommand(a, c)
-}
-
-func trimUnknown(args []string) []string {
-	for len(args) > 0 && args[0] == val.Unknown {
-		args = args[1:]
-	}
-	return args
 }
 
 // apply reports what a row says about a command.
@@ -112,15 +108,10 @@ func apply(a *state.State, c *state.Command, row *program) {
 		c.Flags, c.Operands, wraps = append(c.Flags, rest.Flags...), rest.Operands, true
 	}
 	if dir := c.Value(row.chdir); dir != "" {
-		defer func(outer string) { a.Dir = outer }(a.Dir)
-		a.Dir = a.Absolute(dir)
+		defer state.Swap(&a.Dir, a.Absolute(dir))()
 	}
-	for _, name := range c.All(row.reads) {
-		a.File(c, fact.Read, name)
-	}
-	for _, name := range c.All(row.writes) {
-		a.File(c, fact.Overwrite, name)
-	}
+	a.File(c, fact.Read, c.All(row.reads)...)
+	a.File(c, fact.Overwrite, c.All(row.writes)...)
 	for _, code := range c.All(row.runs) {
 		c.Out = a.ShellCode(code, c.Stdin)
 	}
@@ -154,13 +145,11 @@ func touch(a *state.State, c *state.Command, row *program, names []string) {
 	case effect == fact.Chmod && (a.Walking || c.HasAbbreviated(row.tree)):
 		effect = fact.ChmodTree
 	case c.HasAbbreviated(row.inPlace):
-		effect, c.Operation = fact.Overwrite, fact.Edit
-		defer func() { c.Operation = "" }()
+		effect = fact.Overwrite
+		defer state.Swap(&c.Operation, fact.Edit)()
 	}
 	if effect != fact.Read {
-		for _, name := range names {
-			a.File(c, effect, name)
-		}
+		a.File(c, effect, names...)
 		return
 	}
 	input := c.Stdin
@@ -194,13 +183,11 @@ func wrap(a *state.State, c *state.Command, operands []string) {
 
 // wipe reports a disk tool. On an image file it is only a write.
 func wipe(a *state.State, c *state.Command, names []string) {
-	for _, name := range names {
-		if full := a.Key(name); strings.HasPrefix(full, "/dev/") && !strings.HasPrefix(full, "/dev/shm/") || val.StartsUnknown(name) {
-			a.Report(c, fact.WipeDisk)
-			return
-		}
-	}
-	for _, name := range names {
-		a.File(c, fact.Overwrite, name)
+	if slices.ContainsFunc(names, func(name string) bool {
+		return strings.HasPrefix(a.Key(name), "/dev/") && !strings.HasPrefix(a.Key(name), "/dev/shm/") || val.StartsUnknown(name)
+	}) {
+		a.Report(c, fact.WipeDisk)
+	} else {
+		a.File(c, fact.Overwrite, names...)
 	}
 }

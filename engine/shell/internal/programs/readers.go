@@ -35,7 +35,7 @@ func sed(a *state.State, c *state.Command) {
 }
 
 func awk(a *state.State, c *state.Command) {
-	if code := cmp.Or(c.Value("e source"), c.Operand(0)); containsAny(code, `system ENVIRON " > |`) {
+	if code := cmp.Or(c.Value("e source"), c.Operand(0)); val.ContainsAny(code, `system ENVIRON " > |`) {
 		inline.Follow(a, c, code, inline.Awk)
 	}
 }
@@ -79,9 +79,7 @@ func openssl(a *state.State, c *state.Command) {
 	if shows && !c.Has("pubout pubin") && (!c.Has("noout") || c.Has("text")) {
 		a.File(c, fact.Read, c.Value("in"))
 	}
-	for _, name := range c.All("out keyout") {
-		a.File(c, fact.Overwrite, name)
-	}
+	a.File(c, fact.Overwrite, c.All("out keyout")...)
 }
 
 func edit(a *state.State, c *state.Command) {

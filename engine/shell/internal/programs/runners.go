@@ -69,7 +69,7 @@ var runners = []program{
 	{names: "watch", style: opt.Leading, valued: "n q interval equexit", run: operandsAreCode},
 	{names: "watchexec", style: opt.Leading, valued: "e f i w exts filter ignore watch", run: operandsAreCode},
 	{names: "hyperfine", valued: "n c w r warmup runs", runs: "p s prepare setup cleanup", run: eachOperandIsCode},
-	{names: "concurrently conc", valued: "n c p s m names prefix prefix-colors success max-processes", run: concurrently},
+	{names: "concurrently conc", valued: "n c p s m names prefix prefix-colors success max-processes", run: eachOperandIsCode},
 	{names: "at batch", run: func(a *state.State, c *state.Command) { a.ShellCode(c.Stdin, val.Unknown) }},
 	{names: "crontab", valued: "u", run: crontab},
 	{names: "tmux", style: opt.Leading, valued: "L S f", run: tmux},
@@ -168,12 +168,6 @@ func afterSeparator(a *state.State, c *state.Command) {
 }
 
 func operandsAreCode(a *state.State, c *state.Command) { a.ShellCode(asCode(c.Operands), val.Unknown) }
-
-func eachOperandIsCode(a *state.State, c *state.Command) {
-	for _, code := range c.Operands {
-		a.ShellCode(code, val.Unknown)
-	}
-}
 
 func su(a *state.State, c *state.Command) {
 	switch {

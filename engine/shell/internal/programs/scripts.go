@@ -23,11 +23,8 @@ func runFile(a *state.State, c *state.Command) bool {
 	if interpreter == nil {
 		interpreter = []string{interpreterOf(source.File, "sh")}
 	}
-	inner := &state.Command{Argv: append(interpreter, c.Argv...), Text: c.Text, Stdin: c.Stdin}
-	outer := a.Starting
-	a.Starting = c.Argv[0]
-	c.Out = a.Run(inner)
-	a.Starting = outer
+	defer state.Swap(&a.Starting, c.Argv[0])()
+	c.Out = a.Run(&state.Command{Argv: append(interpreter, c.Argv...), Text: c.Text, Stdin: c.Stdin})
 	return true
 }
 
@@ -66,10 +63,9 @@ func interpreterOf(name, otherwise string) string {
 func source(a *state.State, c *state.Command) {
 	a.Open(c, fact.Source, c.Operand(0))
 	a.FollowFile(c, c.Operand(0), func(code string) {
-		params, traps, script := a.Params, len(a.AtExit), a.Script
+		traps, script := len(a.AtExit), a.Script
 		if len(c.Operands) > 1 {
-			a.Params = append([]string{a.Inherited("0")}, c.Operands[1:]...)
-			defer func() { a.Params = params }()
+			defer state.Swap(&a.Params, append([]string{a.Inherited("0")}, c.Operands[1:]...))()
 		}
 		file := a.Variable("BASH_SOURCE")
 		a.Set("BASH_SOURCE", c.Operand(0))

@@ -86,12 +86,12 @@ func MaskSecrets(a *state.State, c *state.Command) {
 			pattern, _, _ = strings.Cut(pattern, "/")
 			filterSecrets(a, c, val.Pattern{Texts: []string{pattern}, Basic: c.Has("n") && !c.Has("E r")}, false)
 		}
-		firstField = strings.Contains(script, "$1") && !containsAny(script, "$0 $2 $NF")
-		short = containsAny(script, "length substr")
-		masked = strings.HasPrefix(script, "s") && (containsAny(script, "=.* =.+ =.\\+") && !containsAny(script, `\2 &`) ||
-			containsAny(strings.ToLower(script), "*** xxx redacted hidden masked"))
+		firstField = strings.Contains(script, "$1") && !val.ContainsAny(script, "$0 $2 $NF")
+		short = val.ContainsAny(script, "length substr")
+		masked = strings.HasPrefix(script, "s") && (val.ContainsAny(script, "=.* =.+ =.\\+") && !val.ContainsAny(script, `\2 &`) ||
+			val.ContainsAny(strings.ToLower(script), "*** xxx redacted hidden masked"))
 	case "jq":
-		masked = containsAny(script, "keys length") || strings.HasSuffix(script, "name") || strings.HasPrefix(script, ".metadata")
+		masked = val.ContainsAny(script, "keys length") || strings.HasSuffix(script, "name") || strings.HasPrefix(script, ".metadata")
 	}
 	c.Out = a.Keep(c.Out, func(s *state.Secret) bool {
 		switch s.Kind {
@@ -141,10 +141,6 @@ func leavesKeys(a *state.State, c *state.Command, secret *state.Secret) bool {
 		match, _ := find(line)
 		return !strings.Contains(key+"=", match)
 	})
-}
-
-func containsAny(text, parts string) bool {
-	return slices.ContainsFunc(strings.Fields(parts), func(part string) bool { return strings.Contains(text, part) })
 }
 
 // filterSecrets takes from a command's output the secrets that its pattern does not let through.

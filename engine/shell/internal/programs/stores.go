@@ -70,7 +70,7 @@ var stores = []subcommands{
 func namesNoSecret(_ *state.State, c *state.Command) bool {
 	given := opt.Parse(c.Args(), "a app state", opt.SingleDash)
 	name := strings.ToUpper(strings.ReplaceAll(given.Operand(max(0, len(given.Operands)-1)), "-", "_"))
-	return !val.IsTellingName(name) && !containsAny(name, "KUBECONFIG KUBE_CONFIG PRIVATE_KEY") && val.IsKnown(name)
+	return !val.IsTellingName(name) && !val.ContainsAny(name, "KUBECONFIG KUBE_CONFIG PRIVATE_KEY") && val.IsKnown(name)
 }
 
 // showsNoData is for kubectl get, whose format decides.

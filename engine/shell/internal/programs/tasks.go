@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"reflect"
 	"slices"
 
 	"ssg/engine/shell/internal/state"
@@ -49,7 +48,7 @@ func (f *taskFile) follow(a *state.State, source state.Source, link, name string
 	script := source.Part(link, func(read func(string) string) bool {
 		old := parse(func(name string) string { return val.Plain(read(name)) })
 		was, is := old.tasks[name], f.tasks[name]
-		return was != nil && reflect.DeepEqual([][]string{was.lines, was.params}, [][]string{is.lines, is.params}) &&
+		return was != nil && slices.Equal(was.lines, is.lines) && slices.Equal(was.params, is.params) &&
 			!slices.ContainsFunc(used, func(name string) bool { return old.variables[name] != f.variables[name] })
 	})
 	f.used = nil

@@ -194,9 +194,7 @@ func copyItem(a *state.State, c *state.Command) {
 	if c.Has("mir purge") {
 		a.File(c, fact.DeleteTree, target)
 	}
-	for _, name := range destinations(a, c, source, target) {
-		a.File(c, fact.Overwrite, name)
-	}
+	a.File(c, fact.Overwrite, destinations(a, c, source, target)...)
 }
 
 func childItems(a *state.State, c *state.Command) {

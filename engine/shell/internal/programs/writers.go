@@ -39,15 +39,13 @@ func dd(a *state.State, c *state.Command) {
 }
 
 func shred(a *state.State, c *state.Command) {
-	for _, name := range c.Operands {
-		a.File(c, fact.Overwrite, name)
-		a.File(c, fact.Delete, name)
-	}
+	a.File(c, fact.Overwrite, c.Operands...)
+	a.File(c, fact.Delete, c.Operands...)
 }
 
 func gio(a *state.State, c *state.Command) {
 	if val.Among(c.Operand(0), "trash remove rm") {
-		touch(a, c, &program{effect: fact.DeleteTree}, c.Operands[1:])
+		a.File(c, fact.DeleteTree, c.Operands[1:]...)
 	}
 }
 
@@ -72,7 +70,7 @@ func cmake(a *state.State, c *state.Command) {
 	}
 	switch rest := val.After(c.Args(), 2); {
 	case val.Among(c.Operand(0), "remove remove_directory"):
-		touch(a, c, &program{effect: fact.DeleteTree}, c.Operands[1:])
+		a.File(c, fact.DeleteTree, c.Operands[1:]...)
 	case val.Among(c.Operand(0), "rm cat env"):
 		c.Out = a.RunArgs(append([]string{c.Operand(0)}, rest...), c.Stdin)
 	}
@@ -126,16 +124,14 @@ func destinations(a *state.State, c *state.Command, source, target string) []str
 	return []string{target, inside}
 }
 
-// copyFiles is cp, install, scp and rsync.
+// copyFiles is cp, mv, install, scp and rsync.
 func copyFiles(a *state.State, c *state.Command) {
 	if strings.HasSuffix(c.Name, "install") && c.Has("d directory") {
-		touch(a, c, &program{effect: fact.Create}, c.Operands)
+		a.File(c, fact.Create, c.Operands...)
 		return
 	}
-	transfer(a, c, false)
+	transfer(a, c, val.Among(c.Name, "mv gmv"))
 }
-
-func moveFiles(a *state.State, c *state.Command) { transfer(a, c, true) }
 
 func transfer(a *state.State, c *state.Command, moves bool) {
 	sources, target := sourcesAndTarget(c)

@@ -36,6 +36,13 @@ func (a *State) Record(name string, effect fact.Effect, text string) {
 	}
 }
 
+// Pipe returns the name of a new stream that holds a text.
+func (a *State) Pipe(text string) string {
+	name := a.Fresh("/dev/fd", "6")
+	a.Record(name, fact.Overwrite, text)
+	return name
+}
+
 // Absolute makes a name absolute. It stays relative where its start is unknown.
 func (a *State) Absolute(name string) string {
 	system := a.Layout.System
@@ -101,8 +108,11 @@ func (a *State) read(c *Command, name string) string {
 	return text
 }
 
+const inputNames = "- /dev/stdin /dev/fd/0 /proc/self/fd/0"
+
+// Content is what a file holds, as far as the line tells.
 func (a *State) Content(c *Command, name string) string {
-	if val.Among(name, "- /dev/stdin /dev/fd/0 /proc/self/fd/0") {
+	if val.Among(name, inputNames) {
 		return c.Stdin
 	}
 	if text, ok := a.Written.Get(a.Key(name)); ok {
@@ -111,8 +121,14 @@ func (a *State) Content(c *Command, name string) string {
 	return val.Unknown
 }
 
-// File reports an effect on the file, or the files, that name stands for.
-func (a *State) File(c *Command, effect fact.Effect, name string) {
+// File reports an effect on the files that names stand for.
+func (a *State) File(c *Command, effect fact.Effect, names ...string) {
+	for _, name := range names {
+		a.file(c, effect, name)
+	}
+}
+
+func (a *State) file(c *Command, effect fact.Effect, name string) {
 	if name == "" || name == "-" || !a.Spend(len(name)) {
 		return
 	}
@@ -250,14 +266,13 @@ type Host struct {
 type Mount struct{ Inside, Outside string }
 
 func (a *State) OnHost(h *Host, dir string, run func()) {
-	outer := a.Host
+	defer Swap(&a.Host, h)()
 	a.Subshell(func() {
-		a.Host, a.Dir = h, dir
+		a.Dir = dir
 		a.Set("HOME", RemoteHome)
 		a.Set(cleared)
 		run()
 	})
-	a.Host = outer
 }
 
 // elsewhere reports a file on another host. If it is really one of this machine, it returns that path instead.

@@ -22,18 +22,24 @@ func likelyShapes(globs []string) (shapes []likely) {
 			shape := likely{}
 			shape.parent, shape.base = path.Split(strings.TrimPrefix(path.Clean(glob), "~/"))
 			shape.parent = strings.TrimPrefix(strings.TrimPrefix(shape.parent, "**"), "/")
-			plain, _, _ := strings.Cut("/"+shape.parent+shape.base, "[")
-			for part := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune(`*?\~`, r) }) {
-				if part = strings.TrimRight(part, "/"); len(part) > len(shape.literal) {
-					shape.literal = strings.ToLower(part)
-				}
-			}
+			shape.literal = longestPlainPart("/"+shape.parent+shape.base, `*?\~`)
 			if strings.Trim(glob, "~/*") != "" || strings.HasPrefix(glob, "*") { // Not the root or the home as a whole.
 				shapes = append(shapes, shape)
 			}
 		}
 	}
 	return shapes
+}
+
+// longestPlainPart returns, in lower case, the longest part of a glob between the given characters.
+func longestPlainPart(glob, breaks string) (longest string) {
+	plain, _, _ := strings.Cut(glob, "[")
+	for part := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune(breaks, r) }) {
+		if part = strings.TrimRight(part, "/"); len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return strings.ToLower(longest)
 }
 
 // isLikely is a quick look at whether a rule may be about a path.

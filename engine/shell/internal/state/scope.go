@@ -126,13 +126,10 @@ func (a *State) Maybe(run func()) {
 		a.Params = []string{val.First(a.Params), val.Unknown}
 	}
 	a.doubt(functions)
-	var seen map[string]bool
+	seen := map[string]bool{}
 	for _, change := range a.Changes[mark:] {
 		if seen[change.Name] || !a.Spend(0) {
 			continue
-		}
-		if seen == nil {
-			seen = map[string]bool{}
 		}
 		if seen[change.Name] = true; strings.HasPrefix(change.Name, sureMark) {
 			a.variables[change.Name] = nil
@@ -237,10 +234,8 @@ func (a *State) AssignAll(args []string) []string {
 }
 
 func (a *State) CallFunction(f *Function, params []string, stdin string) string {
-	outer := a.Params
-	a.Params, f.Running = params, true
-	out := f.Body(stdin)
-	a.Params, f.Running = outer, false
-	a.Resume("return")
-	return out
+	defer Swap(&a.Params, params)()
+	defer Swap(&f.Running, true)()
+	defer a.Resume("return")
+	return f.Body(stdin)
 }

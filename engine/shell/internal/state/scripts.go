@@ -139,12 +139,10 @@ func (a *State) Within(script *fact.Script, follow func()) {
 	if outer == nil {
 		a.entries, a.otherEntries = a.otherEntries, a.entries
 	}
-	starting, asked := a.Starting, a.asked
-	a.Starting = ""
-	a.scriptDepth++
+	defer Swap(&a.Starting, "")()
+	defer Swap(&a.asked, a.asked)()
+	defer Swap(&a.scriptDepth, a.scriptDepth+1)()
 	follow()
-	a.Starting, a.asked = starting, asked
-	a.scriptDepth--
 	found := len(a.Facts) - start
 	a.workOfScripts, a.factsOfScripts = a.workOfScripts+work-a.work, counted+found
 	a.Script, a.work, a.factLimit, a.Err = outer, outerWork, outerLimit+found, nil
@@ -178,7 +176,7 @@ func (a *State) Start(script *fact.Script, follow func()) {
 
 // FollowFile hands follow the text of a file that c runs. What follow reports has that file as its origin.
 func (a *State) FollowFile(c *Command, name string, follow func(text string)) {
-	if val.Among(name, "- /dev/stdin /dev/fd/0 /proc/self/fd/0") {
+	if val.Among(name, inputNames) {
 		a.FollowInput(c, follow)
 		return
 	}
@@ -198,7 +196,7 @@ func (a *State) FollowInput(c *Command, follow func(text string)) {
 		return
 	}
 	fed, host := a.Fed, a.Host
-	a.Fed = nil
+	defer Swap(&a.Fed, nil)()
 	for _, name := range fed {
 		a.Host = nil // The file is here, wherever the program runs.
 		source, ok := a.Load(name)
@@ -206,7 +204,6 @@ func (a *State) FollowInput(c *Command, follow func(text string)) {
 			a.Start(source.Whole(path.Base(name)), func() { follow(source.Text) })
 		}
 	}
-	a.Fed = fed
 }
 
 // Passed returns the files whose text the commands after the first n facts print, if that is all that they do.

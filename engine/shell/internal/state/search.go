@@ -39,23 +39,13 @@ func (b *searchBudget) start(globs []string) {
 	for _, shape := range likelyShapes(globs) {
 		shape.parent, shape.base = strings.ToLower(shape.parent), strings.ToLower(shape.base)
 		if shape.parent == "" {
-			shape.literal = longestPlainPart(shape.base)
+			shape.literal = longestPlainPart(shape.base, `*?\/`)
 			b.anywhere = append(b.anywhere, shape)
 		} else {
-			shape.literal = longestPlainPart(shape.parent)
+			shape.literal = longestPlainPart(shape.parent, `*?\/`)
 			b.placed = append(b.placed, shape)
 		}
 	}
-}
-
-func longestPlainPart(glob string) (longest string) {
-	plain, _, _ := strings.Cut(glob, "[")
-	for part := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune(`*?\/`, r) }) {
-		if len(part) > len(longest) {
-			longest = part
-		}
-	}
-	return longest
 }
 
 // shapesIn returns the shapes that a file in dir may have. Asking the rules costs far more than trying these.
@@ -72,12 +62,7 @@ func (b *searchBudget) shapesIn(dir string) []likely {
 
 func fitsAny(shapes []likely, name string) bool {
 	name = strings.ToLower(name)
-	for i := range shapes {
-		if strings.Contains(name, shapes[i].literal) && val.Matches(shapes[i].base, name) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(shapes, func(shape likely) bool { return strings.Contains(name, shape.literal) && val.Matches(shape.base, name) })
 }
 
 func (b *searchBudget) isSpent() bool { return b.entries >= mostEntries }
@@ -152,7 +137,7 @@ func (a *State) secretsBelow(c *Command, grep Grep, root string, visit func(name
 		ignores := queue[0].ignores
 		for _, entry := range entries {
 			if val.Among(entry.Name(), grep.IgnoreFiles) {
-				ignores = append(slices.Clip(ignores), a.readIgnores(dir, entry.Name())...)
+				ignores = append(slices.Clip(ignores), a.ignoresIn(dir, dir+"/"+entry.Name())...)
 			}
 		}
 		shapes := a.searched.shapesIn(dir)
@@ -235,24 +220,22 @@ type ignore struct {
 func (a *State) ignoresAbove(dir, names string) (ignores []ignore) {
 	for names != "" {
 		if _, err := a.Layout.Disk.Lstat(dir + "/.git"); err == nil {
-			return slices.Concat(a.ignoresIn(dir, a.Home()+"/.config/git/ignore"), a.readIgnores(dir, ".git/info/exclude"), ignores)
+			return slices.Concat(a.ignoresIn(dir, a.Home()+"/.config/git/ignore"), a.ignoresIn(dir, dir+"/.git/info/exclude"), ignores)
 		}
 		if path.Dir(dir) == dir {
 			break
 		}
 		dir = path.Dir(dir)
 		for name := range strings.FieldsSeq(names) {
-			ignores = append(a.readIgnores(dir, name), ignores...)
+			ignores = append(a.ignoresIn(dir, dir+"/"+name), ignores...)
 		}
 	}
 	return ignores
 }
 
-func (a *State) readIgnores(dir, name string) []ignore { return a.ignoresIn(dir, dir+"/"+name) }
-
 func (a *State) ignoresIn(dir, file string) (ignores []ignore) {
 	content, _ := a.Layout.Disk.ReadFile(file, maxSecretFile) // Most do not exist.
-	for line := range strings.Lines(strings.TrimPrefix(string(content), "\uFEFF")) {
+	for line := range strings.Lines(val.Plain(string(content))) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			row := ignore{dir: strings.TrimSuffix(dir, "/") + "/"}
 			line, row.negated = strings.CutPrefix(line, "!")

@@ -124,9 +124,6 @@ func (a *State) Expand(name string) []string {
 	if values := a.Variable(name); values != nil || !val.IsTellingName(name) && !a.isFilled(name) {
 		return values
 	}
-	if a.named == nil {
-		a.named = map[string]string{}
-	}
 	if a.named[name] == "" {
 		a.named[name] = a.NewSecret(nil, Secret{Kind: InVariable})
 	}
@@ -188,10 +185,8 @@ func (a *State) PlainLines(secret *Secret) (lines []string, ok bool) {
 
 // Capture runs commands whose output the model does not get to see, if captured is set.
 func (s *secrecy) Capture(captured bool, run func()) {
-	outer := s.Captured
-	s.Captured = outer || captured
+	defer Swap(&s.Captured, s.Captured || captured)()
 	run()
-	s.Captured = outer
 }
 
 // Print notes what a command prints.

@@ -82,7 +82,7 @@ func New(walker Walker, layout *paths.Layout, dir string, variables map[string]s
 		scope:   scope{Dir: dir, variables: map[string][]string{}, Functions: map[string]*Function{}},
 		Written: contents{}, Consumers: map[string]func(string){}, Links: map[string]string{}, GitAliases: map[string]string{},
 		scripts:  scripts{onDisk: map[string]string{}, factLimit: maxFacts, lineSize: length},
-		secrecy:  secrecy{IsLoadable: func(string) bool { return false }},
+		secrecy:  secrecy{IsLoadable: func(string) bool { return false }, named: map[string]string{}},
 		Searches: map[string]Search{}, Worktrees: map[string]string{}, spare: spareWork,
 		likely: sync.OnceValue(func() []likely {
 			if globs == nil {
@@ -161,4 +161,11 @@ func (a *State) Product(choices [][]string) []string {
 		joined = append(joined, value.String())
 	}
 	return joined
+}
+
+// Swap gives a field another value until the function that it returns is called.
+func Swap[T any](field *T, value T) (restore func()) {
+	old := *field
+	*field = value
+	return func() { *field = old }
 }

@@ -60,6 +60,11 @@ func Among(word, list string) bool {
 	return false
 }
 
+// ContainsAny reports whether a text holds one of some parts, which have spaces between them.
+func ContainsAny(text, parts string) bool {
+	return slices.ContainsFunc(strings.Fields(parts), func(part string) bool { return strings.Contains(text, part) })
+}
+
 // First returns the first value, or unknown if there is none.
 func First(values []string) string {
 	if len(values) == 0 {
