@@ -26,6 +26,9 @@ func PartsOf(call engine.Call) []engine.Part {
 	if call.MCPTool != "" && marksMCP(call.Tool) {
 		s.server, s.name = wordsOf(call.MCPServer), wordsOf(call.MCPTool)
 	}
+	if wrapped := s.items("params input request"); len(s.args) == 1 && len(wrapped) == 1 { // Some servers take one object.
+		s = wrapped[0]
+	}
 	return slices.Concat(s.commands(), s.statements(), s.files())
 }
 
