@@ -103,7 +103,7 @@ var All = []Client{
 			Off: geminiSwitches,
 		},
 		Server: Server{Under: "mcpServers", Entry: usualServer, Loose: true, Home: "${HOME}"},
-		Step:   "Restart Gemini CLI and trust the folder: untrusted, it runs no hook of either scope. It finds a project's hook only if started in the project's root.",
+		Step:   "Restart Gemini CLI and trust the folder: untrusted, it runs no hook of either scope, nor when an editor starts it with --acp. It finds a project's hook only if started in the project's root.",
 	},
 	{
 		Name: Codex, Title: "Codex", StartsInWorkspace: true,
