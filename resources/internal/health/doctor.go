@@ -60,10 +60,12 @@ func variableNotices(s Status) (notices []plan.Notice) {
 		if !slices.ContainsFunc(s.Clients, func(installed Component) bool { return installed.Name == c.Name }) {
 			continue
 		}
-		if c.Hook.WindowsShell == client.Cmd && strings.HasSuffix(strings.ToLower(os.Getenv("ComSpec")), "powershell.exe") {
+		// PowerShell 5 cannot parse "|| exit 2", and 7 takes that exit for a program.
+		shell := strings.ToLower(os.Getenv("ComSpec"))
+		if c.Hook.WindowsShell == client.Cmd && (strings.HasSuffix(shell, "powershell.exe") || strings.HasSuffix(shell, "pwsh.exe")) {
 			notices = append(notices, plan.Notice{
 				Level: plan.Failure, Address: c.Name + ".hook", Fix: "Set ComSpec to cmd.exe.",
-				Text: "ComSpec names Windows PowerShell, which cannot parse the hook of " + c.Title + ", so the guard is off",
+				Text: "ComSpec names PowerShell, in which the hook of " + c.Title + " cannot be relied on to block a call",
 			})
 		}
 		for _, name := range c.Hook.OffVariables {
