@@ -126,6 +126,8 @@ func (s *scriptReader) called(c scriptCall) object {
 		return object{secrets: s.read(c.arg(0))}
 	case c.owner.secrets != nil && val.Among(c.name, "read readlines toString decode strip rstrip trim splitlines"):
 		return c.owner
+	case c.name == "parse" && c.owner.name == "dotenv":
+		return object{secrets: c.arg(0).secrets}
 	case c.name == "array_map":
 		return s.called(scriptCall{name: val.First(c.arg(0).texts), args: []object{c.arg(1)}})
 	case c.name == "sync" && c.owner.name == "rimraf":

@@ -3,8 +3,10 @@ package inline
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ssg/engine/shell/internal/fact"
 	"ssg/engine/shell/internal/state"
@@ -18,15 +20,16 @@ const maxBrackets = 50
 // assignments, joins and loops, to the calls that start processes or touch files.
 type scriptReader struct {
 	*state.State
-	command  *state.Command
-	language Language
-	bound    map[string]object
-	defined  *definitions
-	printed  *strings.Builder
-	returned object // By the function that is being read.
-	tokens   []token
-	at       int
-	brackets int
+	command     *state.Command
+	language    Language
+	bound       map[string]object
+	defined     *definitions
+	printed     *strings.Builder
+	loadsByHand func() bool
+	returned    object // By the function that is being read.
+	tokens      []token
+	at          int
+	brackets    int
 	// onScratch says that the database last opened is in memory or temporary.
 	onScratch bool
 
@@ -40,7 +43,8 @@ type scriptReader struct {
 func Follow(a *state.State, c *state.Command, code string, language Language) {
 	reader := scriptReader{
 		State: a, command: c, language: language, defined: &definitions{byName: map[string]*definition{}}, printed: new(strings.Builder),
-		bound: map[string]object{"__dirname": textObject("."), "__file__": textObject("./script")},
+		loadsByHand: sync.OnceValue(func() bool { return regexp.MustCompile(loaders).MatchString(code) }),
+		bound:       map[string]object{"__dirname": textObject("."), "__file__": textObject("./script")},
 	}
 	if a.Script != nil && (language == Python || language == JavaScript) {
 		reader.reach = &reach{fromArgs: map[string]bool{}}

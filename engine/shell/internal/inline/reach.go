@@ -273,7 +273,7 @@ func (s *scriptReader) isWanted(name string, f *definition) bool {
 // read reports that a script reads files. Secrets that it does not print, it only loads.
 func (s *scriptReader) read(names object) (loaded []string) {
 	for _, name := range names.all() {
-		if s.isFile() && s.IsLoadable(name) {
+		if s.IsLoadable(name) && (s.isFile() || s.loadsByHand()) {
 			s.File(s.command, fact.Source, name)
 			loaded = append(loaded, name)
 		} else {

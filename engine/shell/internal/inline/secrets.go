@@ -10,6 +10,9 @@ import (
 // dumpers return the whole environment, in some form, when they are given it or called on it.
 const dumpers = "dict dumps stringify pformat str repr copy items values entries to_h inspect"
 
+// loaders are the ways in which code puts a dotenv file to use by itself.
+const loaders = `environ\[\w+\] *=[^=]|environ\.(setdefault|update)\(|dotenv\W{1,3}parse\(`
+
 // printers show their arguments, besides the methods of console.
 const printers = "print puts pprint pp p say echo print_r var_dump"
 
