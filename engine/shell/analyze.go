@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -94,8 +93,8 @@ func (a *walker) Code(source, stdin string) string {
 		source += "\n" + delimiter + "\n"
 		statements, err = parse(source)
 	}
-	if err != nil && evalOfArray().MatchString(source) {
-		source = evalOfArray().ReplaceAllString(source, "$1")
+	if err != nil && strings.Contains(source, "eval ") { // Bash takes eval a=(1 2), which means nearly the same without eval.
+		source = regexp.MustCompile(`\beval +(\w+\+?=\()`).ReplaceAllString(source, "$1")
 		statements, err = parse(source)
 	}
 	if errors.Is(err, state.ErrTooDeep) {
@@ -133,9 +132,6 @@ func parse(source string) (statements []*syntax.Stmt, err error) {
 	}
 	return statements, err
 }
-
-// evalOfArray matches eval a=(1 2), which bash takes and the parser does not. Without eval it means nearly the same.
-var evalOfArray = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\beval +(\w+\+?=\()`) })
 
 func unclosedHeredoc(err error) string {
 	failure, _ := errors.AsType[syntax.ParseError](err)

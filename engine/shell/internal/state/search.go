@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -168,7 +167,7 @@ func readOf(c *Command, name, operation string) fact.Fact {
 
 func (a *State) matchInside(c *Command, name, printedName string) string {
 	lines, _ := a.secretLines(c, name)
-	if lines == nil || !a.IsSecret(readOf(c, name, fact.Match)) {
+	if len(lines) == 0 || !a.IsSecret(readOf(c, name, fact.Match)) {
 		return ""
 	}
 	return a.NewSecret(c, Secret{Kind: InSearch, path: name, Lines: val.Each(lines, func(line string) string { return printedName + ":" + line })})
@@ -180,25 +179,23 @@ func (a *State) secretLines(c *Command, name string) (lines []string, readable b
 	if err != nil || bytes.IndexByte(content, 0) >= 0 { // Of a binary file, a search prints only the name.
 		return nil, false
 	}
-	_, isDotenv := dotenv.PlainLines(a.Layout.Disk, name)
-	isDotenv = isDotenv && a.IsLoadable(name) && !c.ShowsContext
-	for line := range strings.Lines(val.Plain(string(content))) {
-		if line = strings.TrimSuffix(line, "\n"); len(lines) < maxKeptLines && c.Finds(line) && (!isDotenv || !isPlainSetting(line)) {
-			lines = append(lines, line)
+	lines = slices.DeleteFunc(strings.Split(strings.TrimSuffix(val.Plain(string(content)), "\n"), "\n"), func(line string) bool { return !c.Finds(line) })
+	if len(lines) > 0 && !c.ShowsContext && a.IsLoadable(name) {
+		if _, isDotenv := dotenv.PlainLines(a.Layout.Disk, name); isDotenv {
+			lines = withoutSettings(lines)
 		}
 	}
-	return lines, true
+	return lines[:min(len(lines), maxKeptLines)], true
 }
 
-// plainSetting matches a comment that sets nothing, or a key with a switch, a port, a mode or an address of this machine.
-var plainSetting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\s*(?:#[^=:]*|(?:export )?(\w+)=["']?(?:true|false|\d{1,5}|dev|development|local|test|staging|production|` +
-		`debug|info|warn|error|(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:/[a-z]{0,12}\d?)*)["']?)\s*$`)
-})
-
-func isPlainSetting(line string) bool {
-	match := plainSetting().FindStringSubmatch(line)
-	return match != nil && !val.IsTellingName(strings.ToUpper(match[1]))
+// withoutSettings drops comments that set nothing, and keys with a switch, a port, a mode or an address of this machine.
+func withoutSettings(lines []string) []string {
+	setting := regexp.MustCompile(`(?i)^\s*(?:#[^=:]*|(?:export )?(\w+)=["']?(?:true|false|\d{1,5}|dev|development|local|test|staging|production|` +
+		`debug|info|warn|error|(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:/[a-z]{0,12}\d?)*)["']?)?\s*$`)
+	return slices.DeleteFunc(lines, func(line string) bool {
+		match := setting.FindStringSubmatch(line)
+		return match != nil && !val.IsTellingName(strings.ToUpper(match[1]))
+	})
 }
 
 // showsNothingOf reports whether a search finds no secret in a file of secrets, which a glob such as *.json may pick.
@@ -207,7 +204,7 @@ func (a *State) showsNothingOf(c *Command, name string) bool {
 		return false
 	}
 	lines, readable := a.secretLines(c, name)
-	return readable && lines == nil
+	return readable && len(lines) == 0
 }
 
 // ignore is a line of a file such as .gitignore.
