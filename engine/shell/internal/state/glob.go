@@ -160,7 +160,9 @@ func (a *State) addFound(c *Command, effect fact.Effect, search Search) {
 		if isDeep {
 			base, deep := fixed[:strings.LastIndexByte(fixed, '/')+1], "**"+deep
 			for _, start := range a.below(root, base+".") {
-				matches = append(matches, a.walk(path.Clean(start.name), deep, search, effect)...)
+				matches = append(matches, slices.DeleteFunc(a.walk(path.Clean(start.name), deep, search, effect), func(file match) bool {
+					return effect == fact.Read && a.mayComeAcross(c, file.name)
+				})...)
 			}
 			for _, name := range a.aimedBelow(path.Base(pattern), effect) {
 				matches = append(matches, match{name: root + "/" + name})

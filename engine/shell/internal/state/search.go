@@ -173,6 +173,11 @@ func (a *State) matchInside(c *Command, name, printedName string) string {
 	return a.NewSecret(c, Secret{Kind: InSearch, path: name, Lines: val.Each(lines, func(line string) string { return printedName + ":" + line })})
 }
 
+// mayComeAcross reports whether the rules keep a file from being read by name, and not from a search that finds it.
+func (a *State) mayComeAcross(c *Command, name string) bool {
+	return a.IsLoadable(name) && a.IsSecret(readOf(c, name, "")) && !a.IsSecret(readOf(c, name, fact.Match))
+}
+
 // secretLines returns the lines that a search prints of a file, but for the plain settings of a dotenv file.
 func (a *State) secretLines(c *Command, name string) (lines []string, readable bool) {
 	content, err := a.Layout.Disk.ReadFile(name, maxSecretFile)
