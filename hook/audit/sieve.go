@@ -37,9 +37,7 @@ func newSieve(f Filter) *sieve {
 	}
 	add("id", f.ID)
 	add("conversation", f.Conversation)
-	words := strings.Fields(f.Text)
-	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
-	for _, word := range words {
+	for word := range strings.FieldsSeq(f.Text) {
 		s.wanted = append(s.wanted, []needle{{bytes.Map(fold, escaped(word)), true}})
 	}
 	add("rule_id", f.Rule)
@@ -72,17 +70,40 @@ func (s *sieve) sift(data []byte) []span {
 			start += len(line)
 		}
 	} else {
+		counts := sample(data)
+		s.leadByRarestWord(counts)
 		for _, n := range s.wanted[0] {
-			s.findLines(data, n)
+			s.findLines(data, n, counts)
 		}
 		slices.SortFunc(s.found, func(a, b span) int { return a.start - b.start })
 	}
 	return slices.DeleteFunc(slices.Compact(s.found), func(line span) bool { return !s.passes(data[line.start:line.end]) })
 }
 
+// byteCounts says how often each byte occurs.
+type byteCounts [256]int
+
+func sample(data []byte) *byteCounts {
+	var counts byteCounts
+	for _, c := range data[:min(len(data), 4<<10)] {
+		counts[c]++
+	}
+	return &counts
+}
+
+// leadByRarestWord chooses, where the search goes by the text, which of its words it goes by.
+func (s *sieve) leadByRarestWord(counts *byteCounts) {
+	least := math.MaxInt
+	for i := 0; i < len(s.wanted) && s.wanted[i][0].anyCase; i++ {
+		if _, _, count := s.wanted[i][0].rarest(counts); count < least {
+			least, s.wanted[0], s.wanted[i] = count, s.wanted[i], s.wanted[0]
+		}
+	}
+}
+
 // findLines skips ahead by the needle's rarest byte. bytes.Index would go by its first, which is often common.
-func (s *sieve) findLines(data []byte, n needle) {
-	anchor, spellings := n.rarest(data)
+func (s *sieve) findLines(data []byte, n needle, counts *byteCounts) {
+	anchor, spellings, _ := n.rarest(counts)
 	for _, c := range spellings {
 		for start := 0; start+len(n.text) <= len(data); start++ {
 			skip := bytes.IndexByte(data[start+anchor:], c)
@@ -125,14 +146,10 @@ func (s *sieve) passes(line []byte) bool {
 	return true
 }
 
-// rarest finds the needle's character that a sample of data has least often. It returns the place of its last byte,
-// and what that byte is in each of its cases.
-func (n needle) rarest(data []byte) (anchor int, spellings []byte) {
-	var counts [256]int
-	for _, c := range data[:min(len(data), 4<<10)] {
-		counts[c]++
-	}
-	least := math.MaxInt
+// rarest finds the needle's character that occurs least often. It returns the place of its last byte, what that byte
+// is in each of its cases, and their count.
+func (n needle) rarest(counts *byteCounts) (anchor int, spellings []byte, least int) {
+	least = math.MaxInt
 	for at, r := range string(n.text) {
 		cases, last := []rune{r}, utf8.RuneLen(r)-1
 		if n.anyCase {
@@ -147,7 +164,7 @@ func (n needle) rarest(data []byte) (anchor int, spellings []byte) {
 			least, anchor, spellings = count, at+last, ends
 		}
 	}
-	return anchor, spellings
+	return anchor, spellings, least
 }
 
 func (n needle) starts(data []byte) bool {
