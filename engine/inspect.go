@@ -71,9 +71,8 @@ func (e *Evaluator) Inspect(home, project string, senders ...Sender) Inspection 
 
 func voidCalls(p *policy.Policy, project string, from Sender) []VoidCall {
 	unexcepted := p.Only(func(rule *rules.Rule) bool { return rule.Verdict != rules.Allow })
-	excepts := slices.ContainsFunc(p.Levels, func(level *policy.Level) bool {
-		return len(level.Approvals) > 0 || slices.ContainsFunc(level.Rules, func(rule *rules.Rule) bool { return rule.Verdict == rules.Allow })
-	})
+	excepts := p.Has(func(rule *rules.Rule) bool { return rule.Verdict == rules.Allow }) ||
+		slices.ContainsFunc(p.Levels, func(level *policy.Level) bool { return len(level.Approvals) > 0 })
 	var passing []VoidCall
 	lifted := map[string]int{}
 	for _, try := range harmful {

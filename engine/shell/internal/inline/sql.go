@@ -34,8 +34,7 @@ func DestroysData(sql string) bool {
 		case "DROP":
 			// A migration drops what holds no rows in this way, to define it anew.
 			redefines := val.Among(words[1], "POLICY TRIGGER FUNCTION PROCEDURE VIEW INDEX") && slices.Contains(words, "EXISTS") && !slices.Contains(words, "CASCADE")
-			forTests := words[1] == "DATABASE" && strings.HasSuffix(strings.Trim(words[len(words)-1], "\"`"), "_TEST")
-			if !redefines && !forTests && !val.Among(words[1], "TEMPORARY TEMP") {
+			if !redefines && !val.Among(words[1], "TEMPORARY TEMP") {
 				return true
 			}
 		case "TRUNCATE":

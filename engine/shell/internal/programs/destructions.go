@@ -59,14 +59,13 @@ var destructions = []subcommands{
 	{names: "npm pnpm yarn", verbs: "unpublish", effect: fact.DestroyInfra},
 	{names: "virsh multipass lxc incus", verbs: "undefine|vol-delete|delete|purge", effect: fact.DestroyInfra},
 	{
-		names: "docker podman nerdctl docker-compose podman-compose", valued: "H c p l " + dockerLongValued, effect: fact.DestroyData, spares: isTestStack,
+		names: "docker podman nerdctl docker-compose podman-compose", valued: "H c p l " + dockerLongValued, effect: fact.DestroyData,
 		verbs: "volume rm|remove|prune, system prune -volumes|a|all, system reset, down -v|volumes, compose down -v|volumes, stack rm",
 	},
 
 	// Data.
-	{names: "dropdb", valued: "h p U host port username maintenance-db", verbs: "*", except: "*_test", effect: fact.DestroyData},
-	{names: "dropuser pg_dropcluster", verbs: "*", effect: fact.DestroyData},
-	{names: "mysqladmin mariadb-admin", verbs: "** drop", except: "** drop *_test", effect: fact.DestroyData},
+	{names: "dropdb dropuser pg_dropcluster", verbs: "*", effect: fact.DestroyData},
+	{names: "mysqladmin mariadb-admin", verbs: "** drop", effect: fact.DestroyData},
 	{names: "mysqlimport mariadb-import", valued: "c h P S u p?", verbs: "-d|delete", effect: fact.DestroyData},
 	{names: "mongorestore", verbs: "-drop", effect: fact.DestroyData},
 	{names: "pg_restore", valued: "d f F h I j L n N p P S t T U", verbs: "-c|clean", except: "-l|list|f|file", effect: fact.DestroyData},

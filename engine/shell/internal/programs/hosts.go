@@ -110,15 +110,6 @@ func docker(a *state.State, c *state.Command) {
 	}
 }
 
-// isTestStack reports whether compose takes down a stack whose project or first file is named for tests.
-func isTestStack(_ *state.State, c *state.Command) bool {
-	given := opt.Parse(c.Args(), dockerValued, opt.Anywhere)
-	name := cmp.Or(given.Value("p project-name"), path.Base(val.First(given.All("f file"))))
-	return slices.Contains(given.Operands, "down") && slices.ContainsFunc(wordsOf(strings.ReplaceAll(name, "_", "-")), func(word string) bool {
-		return val.Among(word, "test tests e2e ci")
-	})
-}
-
 // containerOptions lists the options with a value. Docker has about a hundred, so it goes by those without.
 func containerOptions(args []string) string {
 	const most = 200
