@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -193,12 +194,16 @@ func (a *State) secretLines(c *Command, name string) (lines []string, readable b
 	return lines[:min(len(lines), maxKeptLines)], true
 }
 
-// withoutSettings drops comments that set nothing, and keys with a switch, a port, a mode or an address of this machine.
-func withoutSettings(lines []string) []string {
-	setting := regexp.MustCompile(`(?i)^\s*(?:#[^=:]*|(?:export )?(\w+)=["']?(?:true|false|\d{1,5}|dev|development|local|test|staging|production|` +
+// plainSetting matches a comment that sets nothing, and a key with a switch, a port, a mode or an address of this machine.
+var plainSetting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(?:#[^=:]*|(?:export )?(\w+)=["']?(?:true|false|\d{1,5}|dev|development|local|test|staging|production|` +
 		`debug|info|warn|error|(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:/[a-z]{0,12}\d?)*)["']?)?\s*$`)
+})
+
+// withoutSettings drops the plain settings, unless a key's name tells of a secret.
+func withoutSettings(lines []string) []string {
 	return slices.DeleteFunc(lines, func(line string) bool {
-		match := setting.FindStringSubmatch(line)
+		match := plainSetting().FindStringSubmatch(line)
 		return match != nil && !val.IsTellingName(strings.ToUpper(match[1]))
 	})
 }
